@@ -1,0 +1,4 @@
+"""The rules of the Mansion.
+
+Private: the public API is what `werewolf_solver` exports.
+"""

@@ -1,0 +1,1 @@
+"""A game-theory solver for two Werewolf games."""

@@ -1,0 +1,4 @@
+"""The solve command.
+
+Private: the public API is what `werewolf_solver` exports.
+"""

@@ -1,0 +1,4 @@
+"""Solvers for any game with perfect recall.
+
+Private: the public API is what `werewolf_solver` exports.
+"""

@@ -1,0 +1,4 @@
+"""The analyses of the Mansion.
+
+Private: the public API is what `werewolf_solver` exports.
+"""
