@@ -1,0 +1,91 @@
+"""The prompt loop of `play` and `advise`: entries, undo, help, quit and the end of input."""
+
+import random
+import sys
+from collections.abc import Iterable
+from typing import Protocol, TypeVar
+
+import click
+
+from werewolf_models.errors import InputError
+
+S = TypeVar("S")
+
+COMMANDS = "At any time: undo, help, quit."
+
+
+class Dialogue(Protocol[S]):
+    """A game followed one entry at a time. States are immutable, which is what makes undo work."""
+
+    def show(self, state: S) -> Iterable[str]:
+        """The lines to print on arriving at a state."""
+
+    def question(self, state: S) -> str | None:
+        """What to ask for, or None once the game is over."""
+
+    def help(self, state: S) -> Iterable[str]:
+        """What may be entered now."""
+
+    def enter(self, state: S, entry: str) -> S:
+        """The next state. Raises InputError to explain an impossible entry."""
+
+
+class Dice:
+    """Draws that depend only on the seed and the occasion, so that undo never redraws."""
+
+    def __init__(self, seed: int | None) -> None:
+        self._seed = random.SystemRandom().getrandbits(128) if seed is None else seed
+
+    def at(self, *occasion: object) -> random.Random:
+        """The generator for one occasion, which is named by values with a stable repr."""
+        return random.Random(repr((self._seed, occasion)))
+
+
+def converse(dialogue: Dialogue[S], start: S, *, undo_at_end: bool = False) -> S:
+    """Ask until the game ends, the user quits or the input ends, and return the last state.
+
+    With `undo_at_end`, a mistyped last entry can still be taken back.
+    """
+    states = [start]
+    _say(dialogue.show(start))
+    while True:
+        question = dialogue.question(states[-1])
+        if question is None and not undo_at_end:
+            return states[-1]
+        entry = _ask(question or "Enter to leave, or undo")
+        if entry is None or entry.lower() in ("quit", "q", "exit"):
+            return states[-1]
+        if entry.lower() in ("undo", "u"):
+            if len(states) == 1:
+                click.echo("There is nothing to undo.")
+            else:
+                states.pop()
+                _say(["Undone.", *dialogue.show(states[-1])])
+        elif question is None:
+            return states[-1]
+        elif entry.lower() in ("help", "h", "?", ""):
+            _say([*dialogue.help(states[-1]), COMMANDS])
+        else:
+            try:
+                states.append(dialogue.enter(states[-1], entry))
+            except InputError as error:
+                _say([str(error)])
+            else:
+                _say(dialogue.show(states[-1]))
+
+
+def _ask(question: str) -> str | None:
+    click.echo(_printable(f"{question}> "), nl=False)
+    line = sys.stdin.readline()
+    if not line or not sys.stdin.isatty():
+        click.echo(_printable(line.strip()))  # A scripted game reads like a typed one.
+    return line.lstrip("\ufeff").strip() if line else None
+
+
+def _say(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(_printable(line))
+
+
+def _printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
