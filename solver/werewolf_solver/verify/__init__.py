@@ -1,4 +1,36 @@
-"""Checks of exported strategies against the plain rules, with no engine or analysis code.
+"""Check an output folder against the plain rules, with no engine or analysis code."""
 
-Private: the public API is what `werewolf_solver` exports.
-"""
+from importlib import import_module
+from pathlib import Path
+
+from werewolf_models.errors import InputError, TooLargeError
+from werewolf_solver.formats.result import DamagedResultError, read_result, result_config
+from werewolf_solver.verify.checks import Check, Verdict
+
+# What reading a field that was removed, or given another type or size, can raise.
+_MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+
+def verify_folder(folder: Path) -> Verdict:
+    """Recompute a saved result's claims. Damage is a failed check, not an error."""
+    try:
+        result = read_result(folder)
+    except DamagedResultError as error:
+        return _failed(str(error))
+    try:
+        if result["game"] == "file":
+            checks = import_module(f"{__name__}.gamefile").check(folder, result)
+        else:
+            config = result_config(result)
+            checks = import_module(f"{__name__}.{result['game']}").check(folder, config, result)
+    except TooLargeError as error:
+        return _failed(f"the result cannot be checked: {error}")
+    except InputError as error:
+        return _failed(str(error))
+    except _MALFORMED as error:
+        return _failed(f"the files are malformed ({type(error).__name__}: {error})")
+    return Verdict(tuple(Check(check.claim, bool(check.passed)) for check in checks))
+
+
+def _failed(cause: str) -> Verdict:
+    return Verdict((Check(cause, False),))

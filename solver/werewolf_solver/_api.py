@@ -1,0 +1,106 @@
+"""The one path from a config to a saved result, for Python, the command and sweeps alike."""
+
+import math
+import os
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal
+
+from werewolf_models.config import Config, config_keys
+from werewolf_models.errors import InputError, nearest, quoted
+from werewolf_solver._run import Answer, Control, Options
+from werewolf_solver.formats.config import GameFile, load_config
+from werewolf_solver.formats.result import FORMAT_VERSION, check_output, read_result, save_result
+from werewolf_solver.verify import verify_folder
+from werewolf_solver.verify.checks import Verdict
+
+MAX_STARTS = 1000
+_METHODS = ("cfr", "lp")
+# Tables that a run is known to write, so that a clash with a user's file is found before it starts.
+_TABLES = {"duel": ["strategy.csv"], "file": ["strategy.csv"], "mansion": []}
+
+
+def check_options(options: Options, time_limit: float | None) -> None:
+    """Refuse options that no analysis can use."""
+    if options.method is not None and options.method not in _METHODS:
+        method = str(options.method)
+        raise InputError(f"there is no method {quoted(method)}; {nearest(method, _METHODS)}")
+    tolerance = options.tolerance
+    if tolerance is not None and not (_is_number(tolerance) and 0 < tolerance < math.inf):
+        raise InputError(f"the tolerance must be a number above 0, not {quoted(tolerance)}")
+    if time_limit is not None and not (_is_number(time_limit) and time_limit >= 0):
+        raise InputError(f"the time limit must be 0 or more seconds, not {quoted(time_limit)}")
+    if type(options.starts) is not int or not 1 <= options.starts <= MAX_STARTS:
+        raise InputError(f"starts must be from 1 to {MAX_STARTS}, not {quoted(options.starts)}")
+    if type(options.seed) is not int or not 0 <= options.seed < 2**32:
+        raise InputError(f"the seed must be from 0 to {2**32 - 1}, not {quoted(options.seed)}")
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def run(
+    config: Config | GameFile, options: Options, control: Control, out: Path | None = None
+) -> dict[str, Any]:
+    """Solve a checked config, save the result if there is a folder for it, and return it."""
+    check_options(options, control.time_limit)
+    if isinstance(config, GameFile):
+        package, keys = "gamefile", {"game": "file", "file": config.path.name}
+    else:
+        keys = config_keys(config)
+        package = keys["game"]
+    if out is not None:
+        check_output(out, _TABLES[keys["game"]])
+    analysis = import_module(f"werewolf_solver.{package}.analysis")
+    answer: Answer = analysis.analyse(config, options, control)
+    result = {
+        "format_version": FORMAT_VERSION,
+        "game": keys["game"],
+        "config": keys,
+        "method": answer.method,
+        "converged": bool(answer.converged),
+        "seconds": control.elapsed,
+        **answer.fields,
+        "files": sorted(answer.files),
+    }
+    if out is not None:
+        control.report(f"Writing {out}")
+        save_result(out, result, answer.files)
+    return result
+
+
+def solve(
+    config: str | os.PathLike[str] | Mapping[str, object],
+    settings: Mapping[str, object] | None = None,
+    *,
+    method: Literal["cfr", "lp"] | None = None,
+    tolerance: float | None = None,
+    time_limit: float | None = None,
+    exact: bool = False,
+    starts: int = 1,
+    seed: int = 0,
+    out: str | os.PathLike[str] | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> dict[str, Any]:
+    """Solve a game as the command `solve` does, and return the object that `--json` prints.
+
+    `config` is a preset's name, the path of a TOML or Gambit file, or a mapping of keys with `game`
+    among them. `settings` overrides keys. `progress` is called with each line of progress. Files
+    are written only if `out` names a folder. Bad input raises InputError; a run that meets its
+    time limit returns true bounds with `converged` false.
+    """
+    options = Options(method=method, tolerance=tolerance, exact=exact, starts=starts, seed=seed)
+    folder = None if out is None else Path(out)
+    return run(load_config(config, settings), options, Control(time_limit, progress), folder)
+
+
+def load_result(folder: str | os.PathLike[str]) -> dict[str, Any]:
+    """The result saved in an output folder, as `solve` returned it. Nothing is recomputed."""
+    return read_result(Path(folder))
+
+
+def verify_result(folder: str | os.PathLike[str]) -> Verdict:
+    """Recompute an output folder's claims from its files alone, as `solve verify` does."""
+    return verify_folder(Path(folder))

@@ -1,0 +1,171 @@
+"""What the commands share: flags, exit codes, progress and Ctrl-C."""
+
+import math
+import os
+import shutil
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from types import FrameType
+from typing import Any, TypeVar
+
+import click
+
+from werewolf_solver._run import Control
+from werewolf_solver.formats.text import terminal_text
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+FAILED = 1
+BAD_INPUT = 2
+STOPPED = 3
+INTERRUPTED = 130
+
+
+class _PathType(click.ParamType[Path]):
+    """A path, with ~ expanded. An empty one, as from an unset shell variable, is refused."""
+
+    name = "path"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        if value == "":
+            self.fail("the path is empty", param, ctx)
+        return Path(os.path.expanduser(value))
+
+
+PATH = _PathType()
+
+set_option = click.option(
+    "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Override a key. Repeatable."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def config_option(required: bool = True) -> Callable[[F], F]:
+    """`--config`, passed as `source`."""
+    return click.option(
+        "--config",
+        "source",
+        required=required,
+        metavar="NAME|FILE",
+        help="A preset (see: solve presets) or a file.",
+    )
+
+
+def solver_options(command: F) -> F:
+    """The flags that say how to solve: `time_limit`, and one for each field of Options."""
+    options = [
+        click.option(
+            "--method",
+            type=click.Choice(["cfr", "lp"], case_sensitive=False),
+            help="Default: whichever suits the game.",
+        ),
+        click.option("--tolerance", type=float, metavar="X", help="Stop once this accurate."),
+        click.option(
+            "--time-limit",
+            type=float,
+            metavar="SECONDS",
+            help="Stop then, with the best true bounds so far.",
+        ),
+        click.option("--exact", is_flag=True, help="Prove the value in rational arithmetic."),
+        click.option(
+            "--starts",
+            type=int,
+            default=1,
+            metavar="N",
+            help="Search from N starting points, where equilibria are not unique.",
+        ),
+        click.option("--seed", type=int, default=0, metavar="N", help="Seed of the starts."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def echo_lines(lines: Iterable[str], err: bool = False) -> None:
+    """Print lines that may hold users' text, which must not drive the terminal."""
+    for line in lines:
+        click.echo(terminal_text(line), err=err)
+
+
+class Progress:
+    """Progress on standard error: one line redrawn in a terminal, or a line now and then in a log.
+
+    A line that comes too soon is held back and shown when its turn comes, since the next one may
+    be a long compilation away.
+    """
+
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._interval = 0.2 if self._live else 2.0
+        self._shown_at = -math.inf
+        self._waiting: str | None = None
+        self._timer: threading.Timer | None = None
+        self._lock = threading.Lock()
+        self._width = 0
+
+    def __call__(self, line: str) -> None:
+        with self._lock:
+            self._waiting = line
+            wait = self._shown_at + self._interval - time.monotonic()
+            if wait > 0 and self._timer is None:
+                self._timer = threading.Timer(wait, self._show)
+                self._timer.daemon = True
+                self._timer.start()
+        if wait <= 0:
+            self._show()
+
+    def _show(self) -> None:
+        with self._lock:
+            line, self._waiting, self._timer = self._waiting, None, None
+            if line is not None:
+                self._shown_at = time.monotonic()
+                self._draw(terminal_text(line))
+
+    def _draw(self, line: str) -> None:
+        with suppress(OSError):  # A closed log must not cost the user a long run.
+            if self._live:
+                line = line[: shutil.get_terminal_size().columns - 1]
+                click.echo(f"\r{line:<{self._width}}\r", err=True, nl=False)
+                self._width = len(line)
+            else:
+                click.echo(line, err=True)
+
+    def close(self) -> None:
+        """Drop what is held back, and wipe the terminal's line."""
+        with self._lock:
+            self._waiting = None
+            if self._timer is not None:
+                self._timer.cancel()
+            if self._width:
+                self._draw("")
+
+
+@contextmanager
+def controlled(time_limit: float | None = None) -> Iterator[Control]:
+    """A Control that shows progress. Ctrl-C asks it to stop, and a later one quits at once."""
+    progress = Progress()
+    control = Control(time_limit, progress)
+    asked_at = math.inf
+
+    def interrupt(_signal: int, _frame: FrameType | None) -> None:
+        nonlocal asked_at
+        # Launchers pass on a signal that the terminal has already sent: that is still one press.
+        if time.monotonic() - asked_at > 0.25:
+            raise KeyboardInterrupt
+        if not control.interrupted:
+            asked_at = time.monotonic()
+            control.interrupted = True
+            with suppress(OSError):
+                os.write(2, b"\nStopping with the best bounds so far. Ctrl-C again quits.\n")
+
+    before = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield control
+    finally:
+        signal.signal(signal.SIGINT, before)
+        progress.close()

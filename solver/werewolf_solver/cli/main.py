@@ -1,0 +1,144 @@
+"""The command `solve`. A subcommand is imported only when it is run."""
+
+import io
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NoReturn
+
+import click
+
+from werewolf_models.errors import InputError, nearest, quoted
+from werewolf_solver.cli import common
+from werewolf_solver.formats.text import reason
+
+_COMMANDS = {
+    "verify": "Re-check an output folder from its files alone.",
+    "exploit": "Find what a perfect opponent wins against a Duel table.",
+    "export": "Write a Duel round or a small Mansion as a Gambit file.",
+    "sweep": "Solve a grid of rules or decks.",
+    "report": "Write a balance report from output folders.",
+    "play": "Play a Duel against the equilibrium.",
+    "advise": "Follow a real game, and say what to play now.",
+    "presets": "List the configs that ship with the solver.",
+}
+_SUMMARIES = {"duel": "summary_duel", "mansion": "summary_mansion", "file": "summary_gamefile"}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            if ctx.resilient_parsing:
+                return None
+            from werewolf_models.presets import descriptions
+
+            hint = nearest(cmd_name, _COMMANDS)
+            if cmd_name in descriptions() or os.path.isfile(cmd_name):
+                hint = "to solve it, put --config before it"
+            raise InputError(f"there is no command {quoted(cmd_name)}; {hint}")
+        command: click.Command = import_module(f"{__package__}.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+
+@click.group(
+    "solve",
+    cls=_LazyGroup,
+    invoke_without_command=True,
+    subcommand_metavar="[COMMAND [ARGS]...]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit codes: 0 done; 1 a verification failed; 2 bad input or a refusal; "
+    "3 stopped by a limit, with true bounds; 130 interrupted, likewise.",
+)
+@common.config_option(required=False)
+@common.set_option
+@common.solver_options
+@click.option("--out", type=common.PATH, metavar="DIR", help="Save the result and its tables.")
+@common.json_option
+@click.version_option(package_name="werewolf-solver", prog_name="werewolf-solver")
+@click.pass_context
+def command(
+    context: click.Context,
+    source: str | None,
+    assignments: tuple[str, ...],
+    time_limit: float | None,
+    out: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Solve a Werewolf Duel, a Werewolf Mansion, or a game in a Gambit .efg or .nfg file.
+
+    \b
+      solve --config duel --out duel-result
+      solve --config mansion5 --set talk=private
+      solve verify duel-result
+    """
+    if context.invoked_subcommand is not None:
+        _refuse_early_flags(context)
+        return
+    if source is None:
+        raise InputError("name a game with --config, as in: solve --config duel (or: solve --help)")
+
+    from werewolf_solver._api import run
+    from werewolf_solver._run import Options
+    from werewolf_solver.formats.config import load_config, parse_settings
+    from werewolf_solver.formats.result import result_text
+
+    config = load_config(source, parse_settings(assignments))
+    with common.controlled(time_limit) as control:
+        result = run(config, Options(**options), control, out)
+    if as_json:
+        click.echo(result_text(result), nl=False)
+    else:
+        summary = import_module(f"{__package__}.{_SUMMARIES[result['game']]}")
+        common.echo_lines(summary.lines(result))
+        if out is not None:
+            common.echo_lines(["", f"Saved. Check it with: solve verify {shlex.quote(str(out))}"])
+    if control.interrupted:
+        context.exit(common.INTERRUPTED)
+    context.exit(0 if result["converged"] else common.STOPPED)
+
+
+def _refuse_early_flags(context: click.Context) -> None:
+    """A flag before a subcommand would be dropped without a word."""
+    for flag in context.command.params:
+        if context.get_parameter_source(flag.name or "") is click.core.ParameterSource.COMMANDLINE:
+            raise InputError(
+                f"put {flag.opts[0]} after {context.invoked_subcommand}, not before it"
+            )
+
+
+def exit_code(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and turn each failure that a user can mend into a line and a code."""
+    try:
+        code = command.main(arguments, prog_name="solve", standalone_mode=False)
+        return code if isinstance(code, int) else 0
+    except (click.Abort, KeyboardInterrupt):
+        common.echo_lines(["Interrupted."], err=True)
+        return common.INTERRUPTED
+    except click.ClickException as error:
+        message = error.format_message()
+    except InputError as error:
+        message = str(error)
+    except MemoryError:
+        message = "out of memory: the game is too large for this machine"
+    except OSError as error:
+        message = f"{error.filename}: {reason(error)}" if error.filename else reason(error)
+    common.echo_lines(f"Error: {message}".split("\n"), err=True)
+    return common.BAD_INPUT
+
+
+def main() -> NoReturn:
+    """The entry point."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.exit(exit_code())
