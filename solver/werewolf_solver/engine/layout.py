@@ -1,0 +1,123 @@
+"""Renumber the sequences so that the CFR loops vectorise.
+
+Information sets of one player, depth and width form *blocks*. A block stores its first actions
+together, then its second actions, and so on. All players' sequences share one numbering.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from werewolf_solver.engine.form import Floats, Indices, Profile, Tree, Treeplex, indices
+from werewolf_solver.engine.jit import kernel
+
+BLOCK = 256  # Information sets in a block: few enough that its arrays stay in the fastest cache.
+
+
+class Blocks(NamedTuple):
+    """The kernels' view of all players' information sets."""
+
+    root: Indices  # Each player's empty sequence, and then the count of all sequences.
+    first_block: Indices  # By player.
+    table: Indices  # A row for each block: first sequence, first information set, count, width.
+    parent: Indices
+
+
+class Pattern(NamedTuple):
+    """Where a two-player payoff matrix and its transpose have entries, by column."""
+
+    start: Indices
+    row: Indices
+    entry: Indices  # For each stored position, which distinct pair of sequences it holds.
+    leaf_entry: Indices
+
+
+@kernel
+def _fill_depths(parent: Indices, first: Indices, depth: Indices) -> None:
+    for infoset in range(len(parent)):
+        for sequence in range(first[infoset], first[infoset + 1]):
+            depth[sequence] = depth[parent[infoset]] + 1
+
+
+def _arrange(player: Treeplex, root: int, infoset_base: int) -> tuple[Indices, Indices, Indices]:
+    """One player's new sequence numbers, block table and parents."""
+    depth = np.zeros(player.sequences, dtype=np.uint32)
+    _fill_depths(player.parent, player.first, depth)
+    kind = depth[player.parent].astype(np.int64) << 32 | player.widths
+    order = np.argsort(kind, kind="stable")
+    kind, widths = kind[order], player.widths[order]
+    rank = np.arange(player.infosets)
+    opens = (rank - np.searchsorted(kind, kind)) % BLOCK == 0
+    starts = np.flatnonzero(opens)
+    counts = np.diff(starts, append=player.infosets)
+    bases = root + 1 + (np.cumsum(widths) - widths)[starts]
+    block = np.cumsum(opens) - 1
+    head, stride = np.empty_like(rank), np.empty_like(rank)
+    head[order], stride[order] = bases[block] + rank - starts[block], counts[block]
+    action = np.arange(1, player.sequences) - player.first[player.owner]
+    place = indices(np.concatenate(([root], head[player.owner] + action * stride[player.owner])))
+    table = np.column_stack((bases, infoset_base + starts, counts, widths[starts]))
+    return place, indices(table), place[player.parent[order]]
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A tree in block order. `place[p][s]` is the new number of player `p`'s sequence `s`."""
+
+    blocks: Blocks
+    place: tuple[Indices, ...]
+    leaf_sequences: Indices
+
+    @property
+    def size(self) -> int:
+        """How many sequences all players have."""
+        return int(self.blocks.root[-1])
+
+    def pack(self, profile: Profile) -> Floats:
+        """Join every player's array over sequences, in block order."""
+        packed = np.empty(self.size)
+        for place, values in zip(self.place, profile, strict=True):
+            packed[place] = values
+        return packed
+
+    def unpack(self, packed: Floats) -> Profile:
+        """The reverse of `pack`."""
+        return tuple(packed.take(place) for place in self.place)
+
+    @cached_property
+    def pattern(self) -> Pattern:
+        """The entries of the payoff matrix, with leaves that share both sequences merged."""
+        keys = self.leaf_sequences[0].astype(np.int64) << 32 | self.leaf_sequences[1]
+        pairs, leaf_entry = np.unique(keys, return_inverse=True)
+        first, second = indices(pairs >> 32), indices(pairs & 0xFFFFFFFF)
+        across: NDArray[np.int64] = np.argsort(second, kind="stable")
+        counts = np.bincount(np.concatenate((first, second)), minlength=self.size)
+        return Pattern(
+            indices(np.concatenate(([0], np.cumsum(counts)))),
+            np.concatenate((second, first[across])),
+            np.concatenate((indices(np.arange(len(pairs))), indices(across))),
+            indices(leaf_entry),
+        )
+
+
+_layouts: WeakKeyDictionary[Tree, Layout] = WeakKeyDictionary()
+
+
+def layout_of(tree: Tree) -> Layout:
+    """The tree's layout, worked out once however often its payoffs change."""
+    if tree not in _layouts:
+        roots = np.cumsum([0] + [player.sequences for player in tree.players])
+        bases = np.cumsum([0] + [player.infosets for player in tree.players])
+        arranged = map(_arrange, tree.players, roots.tolist(), bases.tolist())
+        places, tables, parents = zip(*arranged, strict=True)
+        first_block = indices(np.cumsum([0] + [len(table) for table in tables]))
+        blocks = Blocks(
+            indices(roots), first_block, np.concatenate(tables), np.concatenate(parents)
+        )
+        leaves = [place[own] for place, own in zip(places, tree.leaf_sequences, strict=True)]
+        _layouts[tree] = Layout(blocks, places, np.stack(leaves))
+    return _layouts[tree]

@@ -1,0 +1,102 @@
+"""The sequence-form linear program (Koller, Megiddo and von Stengel, 1996), on HiGHS.
+
+The columns are the first player's plan, then a free value for the second player's root and for
+each of their information sets. The LP maximises the root's value. The first rows make the plan
+a plan. Then each sequence of the second player has a row: its information set is worth no more
+than what the sequence pays directly plus the information sets that follow it. The duals of those
+rows are the second player's plan.
+"""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+import highspy
+import numpy as np
+from scipy import sparse
+
+from werewolf_solver._run import Control
+from werewolf_solver.engine.form import Profile, SequenceForm, Treeplex
+from werewolf_solver.engine.solution import Solution, measured
+
+_WATCHED_ENTRIES = 20_000  # A smaller LP ends too soon to be worth polling for Ctrl-C.
+
+
+def flow_matrix(player: Treeplex) -> Any:
+    """The matrix E for which plans are the non-negative solutions of E x = (1, 0, 0, ...)."""
+    rows = np.concatenate(([0], player.owner + 1, np.arange(1, player.infosets + 1)))
+    columns = np.concatenate((np.arange(player.sequences), player.parent))
+    signs = np.concatenate((np.ones(player.sequences), -np.ones(player.infosets)))
+    return sparse.coo_array((signs, (rows, columns)), (player.infosets + 1, player.sequences))
+
+
+class Program:
+    """A game's LP, loaded into HiGHS."""
+
+    def __init__(self, form: SequenceForm) -> None:
+        self.form = form
+        first, second = form.players
+        weights = form.leaf_weights[0]
+        self.unit = float(np.abs(weights).max(initial=0.0)) or 1.0
+        own, other = flow_matrix(first), flow_matrix(second)
+        paying = np.flatnonzero(weights)
+        leaves = form.tree.leaf_sequences[:, paying].astype(np.int64)
+        flows, plan = first.infosets + 1, first.sequences
+        rows = np.concatenate((own.row, flows + leaves[1], flows + other.col))
+        columns = np.concatenate((own.col, leaves[0], plan + other.row))
+        entries = np.concatenate((own.data, -weights[paying] / self.unit, other.data))
+        height, width = flows + second.sequences, plan + second.infosets + 1
+        matrix = sparse.csc_array((entries, (rows, columns)), (height, width))
+        cost, floor = np.zeros(width), np.zeros(width)
+        cost[plan], floor[plan:] = -1.0, -np.inf
+        row_floor, row_ceiling = np.zeros(height), np.zeros(height)
+        row_floor[0], row_ceiling[0], row_floor[flows:] = 1.0, 1.0, -np.inf
+        self.entries = matrix.nnz
+        self.highs = highspy.Highs()
+        self.highs.setOptionValue("output_flag", False)
+        self.highs.setOptionValue("solver", "simplex")
+        self.highs.setOptionValue("small_matrix_value", 1e-12)
+        self.highs.passModel(
+            width, height, matrix.nnz, 1, 1, 0.0,
+            cost, floor, np.full(width, np.inf), row_floor, row_ceiling,
+            matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32), matrix.data,
+            np.zeros(width, dtype=np.int32),
+        )  # fmt: skip
+
+    def run(self, control: Control, feasibility: float = 1e-9) -> bool:
+        """Solve, from the last basis if there is one. Tells whether HiGHS reached an optimum."""
+        if control.stopped:
+            return False
+
+        def poll(event: Any) -> None:
+            if control.stopped:
+                event.interrupt()
+
+        highs = self.highs
+        highs.setOptionValue("primal_feasibility_tolerance", feasibility)
+        highs.setOptionValue("dual_feasibility_tolerance", feasibility)
+        highs.setOptionValue("time_limit", highs.getRunTime() + control.remaining)
+        if self.entries > _WATCHED_ENTRIES:
+            control.report(f"solving an LP with {self.entries:,} entries")
+            highs.cbSimplexInterrupt.subscribe(poll)
+        highs.run()
+        highs.cbSimplexInterrupt.clear()
+        return bool(highs.getModelStatus() == highspy.HighsModelStatus.kOptimal)
+
+    def profile(self) -> Profile:
+        """The strategies of the optimum."""
+        first, second = self.form.players
+        found = self.highs.getSolution()
+        return (
+            first.normalised(np.array(found.col_value)[: first.sequences]),
+            second.normalised(-np.array(found.row_dual)[first.infosets + 1 :]),
+        )
+
+
+def solve_lp(form: SequenceForm, tolerance: float, control: Control) -> Solution:
+    """Solve the whole LP. If HiGHS stops short, the bounds are those of uniform play."""
+    began = time.perf_counter()
+    program = Program(form)
+    profile = program.profile() if program.run(control) else form.uniform()
+    found = measured(form, profile, tolerance, "lp")
+    return replace(found, solve_seconds=time.perf_counter() - began)
