@@ -8,7 +8,7 @@ from typing import NamedTuple
 from numba import uint64
 
 from werewolf_solver.engine.form import Floats, Indices
-from werewolf_solver.engine.jit import kernel
+from werewolf_solver.engine.jit import lean
 from werewolf_solver.engine.layout import Blocks
 
 
@@ -42,7 +42,7 @@ class Matrix(NamedTuple):
     weight: Floats
 
 
-@kernel
+@lean
 def _collect(blocks: Blocks, matrix: Matrix, state: State, plan: Floats, player: int) -> None:
     """Set the player's direct values against `plan`, skipping sequences that it never plays."""
     value, live = state.value, state.live
@@ -60,7 +60,7 @@ def _collect(blocks: Blocks, matrix: Matrix, state: State, plan: Floats, player:
             value[row[entry]] += weight[entry] * reach
 
 
-@kernel
+@lean
 def _learn(blocks: Blocks, state: State, rule: Rule, step: int, player: int) -> None:
     """Fold the values up, add the regrets, and match the next strategy to them."""
     regret, strategy, _, _, value, _, mean, total = state
@@ -100,7 +100,7 @@ def _learn(blocks: Blocks, state: State, rule: Rule, step: int, player: int) -> 
                 strategy[at + j] = strategy[at + j] * total[j] + mean[j]
 
 
-@kernel
+@lean
 def _play(blocks: Blocks, state: State, weight: float, player: int) -> None:
     """Multiply the strategy down into a plan, and add that to the average."""
     _, strategy, plan, average, _, _, reach, _ = state
@@ -119,7 +119,7 @@ def _play(blocks: Blocks, state: State, weight: float, player: int) -> None:
                 average[at + j] += weight * played
 
 
-@kernel
+@lean
 def _best_value(blocks: Blocks, state: State, player: int) -> float:
     """Fold the direct values up by a best response."""
     value, best = state.value, state.mean
@@ -138,7 +138,7 @@ def _best_value(blocks: Blocks, state: State, player: int) -> float:
     return float(value[blocks.root[player]])
 
 
-@kernel
+@lean
 def iterate_zero_sum(
     blocks: Blocks,
     matrix: Matrix,
@@ -175,7 +175,7 @@ def iterate_zero_sum(
     return done
 
 
-@kernel
+@lean
 def iterate_general(
     blocks: Blocks,
     leaf_sequences: Indices,

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from werewolf_solver.engine.form import Floats, Indices, Profile, Tree, Treeplex, indices
-from werewolf_solver.engine.jit import kernel
+from werewolf_solver.engine.jit import lean
 
 BLOCK = 256  # Information sets in a block: few enough that its arrays stay in the fastest cache.
 
@@ -36,7 +36,7 @@ class Pattern(NamedTuple):
     leaf_entry: Indices
 
 
-@kernel
+@lean
 def _fill_depths(parent: Indices, first: Indices, depth: Indices) -> None:
     for infoset in range(len(parent)):
         for sequence in range(first[infoset], first[infoset + 1]):

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from werewolf_solver.engine.form import Floats, Indices, SequenceForm, Treeplex
-from werewolf_solver.engine.jit import kernel
+from werewolf_solver.engine.jit import lean
 
 
-@kernel
+@lean
 def _multiply_down(parent: Indices, first: Indices, plan: Floats) -> None:
     for infoset in range(len(parent)):
         for sequence in range(first[infoset], first[infoset + 1]):
             plan[sequence] *= plan[parent[infoset]]
 
 
-@kernel
+@lean
 def _fold_best(parent: Indices, first: Indices, values: Floats, choice: Floats) -> None:
     for infoset in range(len(parent) - 1, -1, -1):
         best = first[infoset]
@@ -27,7 +27,7 @@ def _fold_best(parent: Indices, first: Indices, values: Floats, choice: Floats) 
         values[parent[infoset]] += values[best]
 
 
-@kernel
+@lean
 def _fold_mean(parent: Indices, first: Indices, values: Floats, strategy: Floats) -> None:
     for infoset in range(len(parent) - 1, -1, -1):
         for sequence in range(first[infoset], first[infoset + 1]):
