@@ -39,6 +39,7 @@ NAMES: Final = "{0} names {1}"
 EXECUTE: Final = "execute {0}"
 LOOKS: Final = "{0} looks at {1}"
 GUARDS: Final = "{0} guards {1}"
+SENT: Final = "{0} is sent to {1}"
 LOCKED: Final = "{0} is locked in"
 UNLOCKED: Final = "no room is locked"
 ATTACK: Final = "attack {0}"
@@ -52,7 +53,7 @@ MEDIUM_FOUND: Final = "the Medium found {2}"
 LOOKED_AT: Final = "{0} was looked at"
 
 KINDS: Final = (
-    *(IS, CLAIMS, NAMES, EXECUTE, LOOKS, GUARDS, LOCKED, UNLOCKED, ATTACK),
+    *(IS, CLAIMS, NAMES, EXECUTE, LOOKS, GUARDS, SENT, LOCKED, UNLOCKED, ATTACK),
     *(NOBODY_DIES, ONE_DIES, TWO_DIE, SAYS, OURS_LIVE, SEER_FOUND, MEDIUM_FOUND, LOOKED_AT),
 )
 _WORDS: Final = {word.lower(): word for word in (*ROLES, NOT_WEREWOLF)}

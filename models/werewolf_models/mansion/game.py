@@ -234,7 +234,8 @@ class Mansion:
 
     def _give_orders(self, position: Position, orders: Facts) -> tuple[Position, Seen]:
         after = position._replace(phase=Phase.ATTACK, pending=orders)
-        seen = self._to_own_side(position.roles, orders)
+        sent = tuple(sorted([Fact(say.SENT, order.seat, order.other) for order in orders]))
+        seen = self._to_own_side(position.roles, sent)
         if self.config.visible_guard:
             locked = _target(after, KNIGHT)
             lock = Fact(say.UNLOCKED) if locked == NOBODY else Fact(say.LOCKED, locked)
