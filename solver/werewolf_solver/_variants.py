@@ -1,0 +1,80 @@
+"""The Mansions near a given one, which sweeps solve and reports compare."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import Any
+
+from werewolf_models.config import MansionConfig, with_settings
+from werewolf_models.errors import InputError
+
+Keys = Mapping[str, Any]
+"""A config's keys with their values. They may not make a valid game."""
+
+DECK_LETTERS = {
+    "villagers": "V",
+    "werewolves": "W",
+    "seers": "S",
+    "mediums": "M",
+    "knights": "K",
+    "foxes": "F",
+}
+SWAPS = {
+    "seer": "seers",
+    "medium": "mediums",
+    "knight": "knights",
+    "fox": "foxes",
+    "werewolf": "werewolves",
+}
+_RULE_NEEDS = {
+    "fox_counts": "foxes",
+    "medium": "mediums",
+    "reveal_roles": "werewolves",
+    "repeat_guard": "knights",
+    "visible_guard": "knights",
+    "first_night_look": "seers",
+}
+HOUSE_RULES = tuple(_RULE_NEEDS)
+
+
+def swaps_in(keys: Keys) -> list[str]:
+    """The roles of this deck that a Villager can replace. The last Werewolf has to stay."""
+    return [role for role, key in SWAPS.items() if keys[key] > (key == "werewolves")]
+
+
+def swapped(keys: Keys, role: str) -> dict[str, Any]:
+    """The changes that replace one card of a role with a Villager."""
+    return {SWAPS[role]: keys[SWAPS[role]] - 1, "villagers": keys["villagers"] + 1}
+
+
+def rules_in(keys: Keys) -> list[str]:
+    """The house rules that concern a role of this deck."""
+    return [rule for rule, role in _RULE_NEEDS.items() if keys[role]]
+
+
+def switched(keys: Keys, rule: str) -> dict[str, Any]:
+    """The change that gives a house rule its other setting."""
+    if rule == "medium":
+        return {rule: "side" if keys[rule] == "role" else "role"}
+    return {rule: not keys[rule]}
+
+
+def decks(players: int) -> Iterator[dict[str, int]]:
+    """Every valid deck for this many players, those with few special roles first."""
+    for singles in sorted(product((0, 1), repeat=4), key=sum):
+        others = players - sum(singles)
+        for werewolves in range(1, others + 1):
+            deck = dict(zip(DECK_LETTERS, (others - werewolves, werewolves, *singles), strict=True))
+            try:
+                with_settings(MansionConfig(), deck)
+            except InputError:
+                break
+            yield deck
+
+
+def deck_code(keys: Keys, separator: str = " ") -> str:
+    """A deck in short, such as "3V 2W S M K F"."""
+    return separator.join(
+        f"{'' if keys[key] == 1 else keys[key]}{letter}"
+        for key, letter in DECK_LETTERS.items()
+        if keys[key] > 0
+    )

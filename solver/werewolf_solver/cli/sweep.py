@@ -1,0 +1,147 @@
+"""`solve sweep`."""
+
+import json
+import shlex
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+from rich import progress
+from rich.console import Console
+
+from werewolf_models.errors import InputError
+from werewolf_solver._run import Options
+from werewolf_solver.cli import common
+from werewolf_solver.formats.config import load_rules, parse_settings
+from werewolf_solver.sweep.cluster import solve_on_cluster
+from werewolf_solver.sweep.folder import Runner, Sweep
+from werewolf_solver.sweep.grid import grid
+from werewolf_solver.sweep.local import default_jobs, solve_locally
+from werewolf_solver.sweep.summary import SUMMARY, summary_row
+from werewolf_solver.sweep.task import Outcome, Request
+
+_MOST_LISTED = 10
+_STOPPED_NOTE = "short of the tolerance, with true bounds"
+
+
+@click.command("sweep")
+@common.config_option()
+@common.set_option
+@click.option(
+    "--vary",
+    "flags",
+    multiple=True,
+    required=True,
+    metavar="KEY=A,B,C",
+    help="A key's values; also a range such as 3..7, or all. Repeatable.",
+)
+@common.solver_options
+@click.option("--out", type=common.PATH, required=True, metavar="DIR", help="The sweep's folder.")
+@click.option("--no-tables", is_flag=True, help="Keep only each point's result.json.")
+@click.option(
+    "--jobs", type=click.IntRange(1), metavar="N", help="Local processes. Default: one a core."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which you trust.")
+@common.json_option
+@click.pass_context
+def command(
+    context: click.Context,
+    source: str,
+    assignments: tuple[str, ...],
+    flags: tuple[str, ...],
+    time_limit: float | None,
+    out: Path,
+    no_tables: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Solve a grid of rules or decks, into a folder for each point and one summary.csv.
+
+    The time limit is for each point. Run the same command again to resume. Besides its keys, a
+    Mansion can vary players (every valid deck of that size), swap (one role for a Villager) and
+    house_rule (one at a time).
+
+    \b
+      solve sweep --config duel --vary days=3..7 --vary footprints=2,3 --out grid
+      solve sweep --config mansion6 --vary swap=all --vary talk=none,open --out roles
+    """
+    runner = _runner(jobs, scheduler)
+    points = grid(load_rules(source), parse_settings(assignments), flags)
+    sweep = Sweep(out, points, Request(Options(**options), time_limit, tables=not no_tables))
+    try:
+        with _progress_bar(len(points), len(points) - len(sweep.pending)) as finished:
+            sweep.run(runner, finished)
+    except KeyboardInterrupt:
+        code = common.INTERRUPTED
+    else:
+        statuses = {outcome.status for outcome in sweep.outcomes}
+        code = 0 if statuses - {"invalid"} == {"solved"} else common.STOPPED
+    if as_json:
+        rows = [{**summary_row(outcome), "reused": outcome.reused} for outcome in sweep.outcomes]
+        click.echo(json.dumps({"points": rows}, indent=2))
+    else:
+        common.echo_lines(_lines(sweep))
+    context.exit(code)
+
+
+def _runner(jobs: int | None, scheduler: str | None) -> Runner:
+    if scheduler is None:
+        return partial(solve_locally, jobs=jobs or default_jobs())
+    if jobs is not None:
+        raise InputError("--jobs counts local processes, so it cannot go with --scheduler")
+    if not scheduler.strip():
+        raise InputError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
+    return partial(solve_on_cluster, address=scheduler, notify=partial(click.echo, err=True))
+
+
+@contextmanager
+def _progress_bar(total: int, done: int) -> Iterator[Callable[[Outcome], None]]:
+    """A bar in a terminal, and a line for each point in a log."""
+    console = Console(stderr=True)
+    bar = progress.Progress(
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    )
+    task = bar.add_task("points", total=total, completed=done)
+
+    def finished(outcome: Outcome) -> None:
+        line = f"{outcome.point.name}: {outcome.status}"
+        bar.update(task, advance=1, description=line)
+        if bar.disable:
+            common.echo_lines([f"[{bar.tasks[0].completed}/{total}] {line}"], err=True)
+
+    with bar if console.is_terminal else nullcontext():
+        yield finished
+
+
+def _lines(sweep: Sweep) -> Iterator[str]:
+    outcomes = sweep.outcomes
+    counts = Counter(outcome.status for outcome in outcomes)
+    tally = ", ".join(f"{count} {status}" for status, count in counts.items())
+    reused = sum(outcome.reused for outcome in outcomes)
+    yield (
+        f"{len(outcomes)} point{'s' * (len(outcomes) > 1)}: {tally}."
+        + (f" Reused {reused} from an earlier run." if reused else "")
+    )
+    unsolved = [outcome for outcome in outcomes if outcome.status not in ("solved", "pending")]
+    unsolved.sort(key=lambda outcome: outcome.status == "invalid")
+    for outcome in unsolved[:_MOST_LISTED]:
+        yield f"  {outcome.point.name} {outcome.status}: {outcome.message or _STOPPED_NOTE}"
+    if len(unsolved) > _MOST_LISTED:
+        yield f"  ... and {len(unsolved) - _MOST_LISTED} more"
+    yield f"Every point's figures are in {sweep.folder / SUMMARY}"
+    if counts["pending"]:
+        yield "Run the same command again to resume."
+    elif counts["solved"] or counts["stopped"]:
+        yield f"Draw them with: solve report {shlex.quote(str(sweep.folder))} --out report"
