@@ -114,12 +114,15 @@ def _count(name: str, text: str) -> int:
     return int(whole[2])
 
 
-def make_config(keys: Mapping[str, object]) -> Config:
-    """The config with these keys, `game` among them. Absent keys take the printed game's value."""
+def make_config(keys: Mapping[str, object], settings: Mapping[str, object] | None = None) -> Config:
+    """The config with these keys, `game` among them. Absent keys take the printed game's value.
+
+    The rules are checked once `settings` are laid over the keys, so a setting may mend a deck.
+    """
     games = [value for key, value in keys.items() if canonical(str(key)) == "game"]
     if not games:
         raise InputError('the key game is missing: add game = "duel" or game = "mansion"')
-    return with_settings(game_named(games[0])(), keys)
+    return with_settings(game_named(games[0])(), {**keys, **(settings or {})})
 
 
 def with_settings(config: Config, settings: Mapping[str, object]) -> Config:

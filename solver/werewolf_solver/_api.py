@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
@@ -12,6 +12,7 @@ from werewolf_models.errors import InputError, nearest, quoted
 from werewolf_solver._run import Answer, Control, Options
 from werewolf_solver.formats.config import GameFile, load_config
 from werewolf_solver.formats.result import FORMAT_VERSION, check_output, read_result, save_result
+from werewolf_solver.formats.text import terminal_text
 from werewolf_solver.verify import verify_folder
 from werewolf_solver.verify.checks import Verdict
 
@@ -41,33 +42,44 @@ def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def run(
-    config: Config | GameFile, options: Options, control: Control, out: Path | None = None
-) -> dict[str, Any]:
-    """Solve a checked config, save the result if there is a folder for it, and return it."""
-    check_options(options, control.time_limit)
+def _keys(config: Config | GameFile) -> dict[str, Any]:
     if isinstance(config, GameFile):
-        package, keys = "gamefile", {"game": "file", "file": config.path.name}
-    else:
-        keys = config_keys(config)
-        package = keys["game"]
-    if out is not None:
-        check_output(out, _TABLES[keys["game"]])
+        return {"game": "file", "file": terminal_text(config.path.name)}
+    return config_keys(config)
+
+
+def answer(
+    config: Config | GameFile, options: Options, control: Control
+) -> tuple[dict[str, Any], Mapping[str, Callable[[], Iterable[str]]]]:
+    """Solve a checked config: its result, and the makers of its tables."""
+    keys = _keys(config)
+    package = "gamefile" if isinstance(config, GameFile) else keys["game"]
     analysis = import_module(f"werewolf_solver.{package}.analysis")
-    answer: Answer = analysis.analyse(config, options, control)
+    found: Answer = analysis.analyse(config, options, control)
     result = {
         "format_version": FORMAT_VERSION,
         "game": keys["game"],
         "config": keys,
-        "method": answer.method,
-        "converged": bool(answer.converged),
+        "method": found.method,
+        "converged": bool(found.converged),
         "seconds": control.elapsed,
-        **answer.fields,
-        "files": sorted(answer.files),
+        **found.fields,
+        "files": sorted(found.files),
     }
+    return result, found.files
+
+
+def run(
+    config: Config | GameFile, options: Options, control: Control, out: Path | None = None
+) -> dict[str, Any]:
+    """Check the options and the folder, solve, and save the result if there is a folder for it."""
+    check_options(options, control.time_limit)
+    if out is not None:
+        check_output(out, _TABLES[_keys(config)["game"]])
+    result, files = answer(config, options, control)
     if out is not None:
         control.report(f"Writing {out}")
-        save_result(out, result, answer.files)
+        save_result(out, result, files)
     return result
 
 

@@ -25,6 +25,8 @@ BAD_INPUT = 2
 STOPPED = 3
 INTERRUPTED = 130
 
+_COMPILING = "First run: compiling the solver's kernels, which later runs reuse."
+
 
 class _PathType(click.ParamType[Path]):
     """A path, with ~ expanded. An empty one, as from an unset shell variable, is refused."""
@@ -126,6 +128,12 @@ class Progress:
                 self._shown_at = time.monotonic()
                 self._draw(terminal_text(line))
 
+    def note(self, line: str) -> None:
+        """Show a line at once, however recent the last."""
+        with self._lock:
+            self._waiting = line
+        self._show()
+
     def _draw(self, line: str) -> None:
         with suppress(OSError):  # A closed log must not cost the user a long run.
             if self._live:
@@ -148,6 +156,8 @@ class Progress:
 @contextmanager
 def controlled(time_limit: float | None = None) -> Iterator[Control]:
     """A Control that shows progress. Ctrl-C asks it to stop, and a later one quits at once."""
+    from werewolf_solver.engine.jit import announcing
+
     progress = Progress()
     control = Control(time_limit, progress)
     asked_at = math.inf
@@ -165,7 +175,8 @@ def controlled(time_limit: float | None = None) -> Iterator[Control]:
 
     before = signal.signal(signal.SIGINT, interrupt)
     try:
-        yield control
+        with announcing(lambda: progress.note(_COMPILING)):
+            yield control
     finally:
         signal.signal(signal.SIGINT, before)
         progress.close()

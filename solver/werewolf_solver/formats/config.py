@@ -51,7 +51,7 @@ def load_config(source: Source, settings: Mapping[str, object] | None = None) ->
     """Read and check a config, with `settings` laid over its keys."""
     settings = settings or {}
     if isinstance(source, Mapping):
-        return _overlaid(source, settings)
+        return make_config(source, settings)
     name = os.fspath(source)
     # A preset's name wins over a file or folder of that name, which ./NAME still reaches.
     if isinstance(source, str) and canonical(name) in presets.descriptions():
@@ -65,7 +65,7 @@ def load_config(source: Source, settings: Mapping[str, object] | None = None) ->
                 f"a game file has no keys to set, so {quoted(min(settings))} is not one"
             )
         return GameFile(path)
-    return _overlaid(_read_keys(path), settings)
+    return make_config(_read_keys(path), settings)
 
 
 def load_rules(source: Source, settings: Mapping[str, object] | None = None) -> Config:
@@ -74,11 +74,6 @@ def load_rules(source: Source, settings: Mapping[str, object] | None = None) -> 
     if isinstance(config, GameFile):
         raise InputError(f"{config.path} is a game file, but this takes a Duel or a Mansion")
     return config
-
-
-def _overlaid(keys: Mapping[str, object], settings: Mapping[str, object]) -> Config:
-    """The rules are checked once all keys are in, so a setting may mend a file's deck."""
-    return make_config({**keys, **settings})
 
 
 def _read_keys(path: Path) -> dict[str, object]:
@@ -117,7 +112,7 @@ def _assignment(line: str) -> tuple[str, object] | None:
     if len(line.strip()) > _LONGEST_SETTING:
         return None
     try:
-        return next(iter(tomllib.loads(line).items()))
+        return next(iter(tomllib.loads(line).items())) if "=" in line else None
     except tomllib.TOMLDecodeError:
         loose = _SETTING.fullmatch(line)
         return (loose[1], loose[2].strip().strip("\"'")) if loose else None
@@ -126,5 +121,5 @@ def _assignment(line: str) -> tuple[str, object] | None:
 def _is_title(line: str) -> bool:
     """A first line of prose. `days 7` and `days: 7` are slips, and must not pass as titles."""
     words = re.split(r"[\s:,;]+", line.partition("#")[0].strip())
-    slip = len(words) <= 2 and difflib.get_close_matches(canonical(words[0][:40]), _KEYS)
+    slip = len(words) <= 2 and difflib.get_close_matches(canonical(words[0][:40]), _KEYS, 1, 0.7)
     return "=" not in line and not slip

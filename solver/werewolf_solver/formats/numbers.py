@@ -14,7 +14,7 @@ _RATIO = re.compile(r"([+-]?\d+)\s*/\s*(\d+)", re.ASCII)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}", re.ASCII)
 _TYPESET = str.maketrans({"\u2212": "-", "\u2044": "/"})
 _WHOLE_PERCENT_ERROR = Fraction(1, 200)
-_MOST_ROUNDING = Fraction(1, 50)
+MOST_ROUNDING = Fraction(1, 50)
 
 
 def parse_number(text: str, *, decimal_comma: bool = False) -> Fraction:
@@ -48,7 +48,7 @@ def distribution(probabilities: Sequence[Fraction]) -> list[Fraction]:
     if any(probability < 0 for probability in probabilities):
         raise InputError("a probability is negative")
     total = sum(probabilities, Fraction())
-    if abs(total - 1) > min(_WHOLE_PERCENT_ERROR * len(probabilities), _MOST_ROUNDING):
+    if abs(total - 1) > min(_WHOLE_PERCENT_ERROR * len(probabilities), MOST_ROUNDING):
         shown = f"{float(total):.6g}" if total < 10**9 else "far more"
         hint = "; write percentages with a % sign" if abs(total - 100) <= 2 else ""
         raise InputError(f"the probabilities add to {shown}, not 1{hint}")

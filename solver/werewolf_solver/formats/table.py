@@ -18,6 +18,7 @@ MAX_TABLE_BYTES = 2_000_000_000
 _HEADER_WITHIN = 50
 _SEPARATORS = ",;\t"
 _FORMULA_STARTS = ("=", "+", "-", "@", "'", "\uff1d", "\uff0b", "\uff0d", "\uff20")
+_AFTER_SEMICOLON = re.compile(r';(?=[\s"]*[=+@-])')
 _NEEDS_QUOTES = re.compile(r'[",;]')
 
 
@@ -161,15 +162,20 @@ def read_rows(path: Path, required: Sequence[str]) -> Iterator[Row]:
         raise InputError(f"{path}, line {line}: {error}; is a quote left open?") from None
 
 
+def stored_text(text: str) -> str:
+    """What `Row.text` gives back for text that `csv_lines` wrote."""
+    text = terminal_text(text).strip()
+    # A spreadsheet that splits at semicolons would start a cell after each of them.
+    return _AFTER_SEMICOLON.sub(";'", text) if ";" in text else text
+
+
 def _cell_text(cell: Cell) -> str:
     if not isinstance(cell, str):
         return "" if cell is None else str(cell)
-    text = terminal_text(cell).strip()
+    text = stored_text(cell)
     if text.startswith(_FORMULA_STARTS):
         text = "'" + text
     if _NEEDS_QUOTES.search(text):
-        # A spreadsheet that splits at semicolons would start a cell after each of them.
-        text = re.sub(r';(?=[\s"]*[=+@-])', ";'", text)
         return '"' + text.replace('"', '""') + '"'
     return text
 
