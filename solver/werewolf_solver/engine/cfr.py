@@ -2,7 +2,11 @@
 
 The variants are CFR+ (Tammelin, 2014), discounted CFR (Brown and Sandholm, 2019), predictive CFR+
 (Farina, Kroer and Sandholm, 2021) and predictive discounted CFR+ (Xu and others, 2024). Players
-update in turn. The prediction is the last instantaneous regret.
+update in turn, and the prediction is the last instantaneous regret.
+
+A fifth, "restarted", goes on from its average whenever the gap has shrunk enough, or half of the
+run has passed without that. Its gap often falls geometrically, but it can stall. So the default,
+"auto", hands the regrets back and forth between it and PDCFR+ whenever progress is poor.
 """
 
 import time
@@ -12,49 +16,57 @@ from typing import Final, Literal, TypeAlias
 import numpy as np
 
 from werewolf_solver._run import Control
-from werewolf_solver.engine.cfr_kernels import Matrix, Rule, State, iterate_zero_sum
-from werewolf_solver.engine.form import Profile, SequenceForm, indices
-from werewolf_solver.engine.layout import BLOCK, Layout, layout_of
-from werewolf_solver.engine.response import plans_of
+from werewolf_solver.engine.cfr_kernels import (
+    AGE,
+    DONE,
+    RESTART_GAP,
+    Matrix,
+    Record,
+    Rule,
+    State,
+    iterate_zero_sum,
+)
+from werewolf_solver.engine.form import Floats, Profile, SequenceForm, Treeplex, indices
+from werewolf_solver.engine.layout import BLOCK, layout_of
+from werewolf_solver.engine.response import counterfactual_reach, plans_of
 from werewolf_solver.engine.solution import Solution, better_halves, measured
 
-Variant: TypeAlias = Literal["cfr+", "dcfr", "pcfr+", "pdcfr+"]
+Variant: TypeAlias = Literal["cfr+", "dcfr", "pcfr+", "pdcfr+", "restarted", "auto"]
 
 RULES: Final[dict[Variant, Rule]] = {
     "cfr+": Rule(alpha=0.0, negative=0.0, prediction=0.0, gamma=1.0),
     "dcfr": Rule(alpha=1.5, negative=0.5, prediction=0.0, gamma=2.0),
     "pcfr+": Rule(alpha=0.0, negative=0.0, prediction=1.0, gamma=2.0),
     "pdcfr+": Rule(alpha=2.3, negative=0.0, prediction=1.0, gamma=5.0),
+    "restarted": Rule(alpha=0.0, negative=0.9, prediction=0.0, gamma=1.0, restart=0.4),
 }
 MAX_ITERATIONS = 1_000_000
-SLICE_WORK = 30_000_000  # Sequences and entries visited between looks at the clock.
+_SLICE_WORK = 100_000_000  # Sequences and entries visited between looks at the clock.
+_ROUNDING = 4e-16  # In units of the largest payoff, a smaller gap is noise.
+_WARMTH = 0.5
+_OPENING = 200  # Iterations of PDCFR+, which finish most small games, before the first hand-over.
+_FIRST_REVIEW = 1500
+_GOOD_PROGRESS = 0.1  # A variant stays if it shrinks the gap by this while the iterations double.
 
 
-def fresh_state(form: SequenceForm, layout: Layout, profile: Profile) -> State:
-    """A learner that has no regrets yet, and first plays `profile`."""
-    size = layout.size
-    return State(
-        regret=np.zeros(size),
-        strategy=layout.pack(profile),
-        plan=layout.pack(tuple(plans_of(form, profile))),
-        average=np.zeros(size),
-        value=np.zeros(size),
-        live=np.zeros(size, dtype=np.uint32),
-        mean=np.zeros(BLOCK),
-        total=np.zeros(BLOCK),
-    )
+def fresh_state(strategy: Floats, plan: Floats) -> State:
+    """A learner without regrets, given its first strategy and plan in block order."""
+    regret, average, value = np.zeros((3, len(plan)))
+    live = np.zeros(4 * BLOCK, dtype=np.uint32)
+    return State(regret, strategy, plan, average, value, np.zeros(BLOCK), np.zeros(BLOCK), live)
 
 
-def payoff_matrix(form: SequenceForm) -> tuple[Matrix, float]:
-    """The first player's payoffs without zero entries, in a unit that makes the largest 1."""
-    layout = layout_of(form.tree)
-    pattern = layout.pattern
-    unit = float(np.abs(form.float_payoffs[:, 0]).max(initial=0.0)) or 1.0
+def _payoff_matrix(form: SequenceForm, unit: float) -> Matrix:
+    """The first player's payoffs and their negation, without zero entries."""
+    pattern = layout_of(form.tree).pattern
     weight = np.bincount(pattern.leaf_entry, form.leaf_weights[0] / unit).take(pattern.entry)
+    weight = weight.astype(np.float64, copy=False)
     weight[: len(weight) // 2] *= -1
-    kept = np.flatnonzero(weight)
-    start = indices(np.searchsorted(kept, pattern.start))
-    return Matrix(start, pattern.row[kept], weight[kept].astype(np.float64, copy=False)), unit
+    if weight.all():
+        return Matrix(pattern.start, pattern.row, weight)
+    kept = weight != 0
+    start = indices(np.concatenate(([0], np.cumsum(kept)))[pattern.start])
+    return Matrix(start, pattern.row[kept], weight[kept])
 
 
 class Learner:
@@ -62,12 +74,31 @@ class Learner:
 
     def __init__(self, form: SequenceForm, variant: Variant, start: Profile | None = None) -> None:
         self.form = form
+        self._review, self._gap_at_review = np.inf, 0.0
+        if variant == "auto":
+            variant = "pdcfr+" if start is None else "restarted"
+            self._review = float(_OPENING if start is None else _FIRST_REVIEW)
         self.rule = RULES[variant]
-        self.layout = layout_of(form.tree)
-        self.matrix, self.unit = payoff_matrix(form)
-        self.state = fresh_state(form, self.layout, start or form.uniform())
-        self.iterations = 0
-        self.conceded = np.full((2, 2), np.inf)
+        self.exhausted = False  # Whether the gap is down to rounding error.
+        self.layout = layout = layout_of(form.tree)
+        self.unit = float(np.abs(form.float_payoffs[:, 0]).max(initial=0.0)) or 1.0
+        self.matrix = _payoff_matrix(form, self.unit)
+        if start is None:
+            self.state = fresh_state(layout.uniform.copy(), np.ones(layout.size))
+        else:
+            self.state = fresh_state(layout.pack(start), layout.pack(plans_of(form, start)))
+            # Regrets as a cold run would have gathered them, but in proportion to the start.
+            uniform = form.uniform()
+            reach = [counterfactual_reach(form, player, uniform) for player in range(2)]
+            self.state.regret[:] = _WARMTH * layout.pack(reach) * self.state.strategy
+        self.record = Record(self.state.plan.copy(), np.full(2, np.inf), np.zeros(layout.size))
+        self._run = np.zeros(4)
+        self._run[RESTART_GAP] = np.inf
+
+    @property
+    def iterations(self) -> int:
+        """How often each player has updated."""
+        return int(self._run[DONE])
 
     @property
     def work(self) -> int:
@@ -76,34 +107,55 @@ class Learner:
 
     @property
     def gap(self) -> float:
-        """The NashConv at the last check."""
-        return float(self.conceded.min(axis=1).sum()) * self.unit
+        """The NashConv of the safest strategies so far."""
+        return float(self.record.conceded[0] + self.record.conceded[1]) * self.unit
 
     def advance(self, iterations: int, tolerance: float) -> None:
-        """Iterate, stopping early at a check that meets the tolerance."""
-        period = max(10, int(2 * self.iterations**0.5))
-        self.iterations = iterate_zero_sum(
-            self.layout.blocks,
-            self.matrix,
-            self.state,
-            self.rule,
-            self.iterations,
-            self.iterations + iterations,
-            period,
-            tolerance / self.unit,
-            self.conceded,
-        )
+        """Iterate in compiled code, stopping early at a check that meets the tolerance."""
+        until = float(self.iterations + iterations)
+        while self.iterations < until and self.gap > tolerance:
+            if self.iterations >= self._review:
+                self._choose_rule()
+            iterate_zero_sum(
+                self.layout.blocks,
+                self.matrix,
+                self.state,
+                self.rule,
+                self.record,
+                self._run,
+                min(until, self._review),
+                tolerance / self.unit,
+            )
+
+    def _choose_rule(self) -> None:
+        if self.gap > _GOOD_PROGRESS * self._gap_at_review:
+            self.exhausted = (
+                self._gap_at_review <= 1000 * _ROUNDING * self.unit
+                and self.iterations > _FIRST_REVIEW
+            )
+            self.rule = RULES["pdcfr+" if self.rule.restart else "restarted"]
+            self.state.average[:] = self.state.value[:] = 0.0
+            np.maximum(self.state.regret, 0.0, out=self.state.regret)
+            self._run[AGE], self._run[RESTART_GAP] = 0.0, np.inf
+        self._gap_at_review = self.gap
+        self._review = float(max(_FIRST_REVIEW, 2 * self.iterations))
+
+    def solve(self, tolerance: float, control: Control, until: int) -> Solution:
+        """Advance in slices until the tolerance is met, `until` is reached or `control` says."""
+        target = max(tolerance * (1 - 1e-6) - _ROUNDING * self.unit, _ROUNDING * self.unit)
+        steps = 20 * max(1, _SLICE_WORK // (20 * (self.work + 500)))
+        while self.iterations < until and not (self.exhausted or control.stopped):
+            self.advance(min(steps, until - self.iterations), target)
+            control.report(f"CFR iteration {self.iterations:,}: gap {self.gap:.2e}")
+            if self.gap <= target:
+                self.exhausted = target > tolerance
+                break
+        return measured(self.form, self.profile(), tolerance, "cfr")
 
     def profile(self) -> Profile:
-        """For each player, the safer of the average and the last strategy."""
-        averages = self.layout.unpack(self.state.average)
-        lasts = self.layout.unpack(self.state.strategy)
-        return tuple(
-            last if conceded[1] < conceded[0] else own.normalised(average)
-            for own, average, last, conceded in zip(
-                self.form.players, averages, lasts, self.conceded, strict=True
-            )
-        )
+        """Each player's safest strategy so far."""
+        plans = self.layout.unpack(self.record.plan)
+        return tuple(map(Treeplex.normalised, self.form.players, plans))
 
 
 def solve_cfr(
@@ -111,19 +163,17 @@ def solve_cfr(
     tolerance: float,
     control: Control,
     *,
-    variant: Variant = "pdcfr+",
+    variant: Variant = "auto",
     start: Profile | None = None,
     max_iterations: int = MAX_ITERATIONS,
 ) -> Solution:
     """Iterate until the measured NashConv meets the tolerance, or a limit is reached."""
     began = time.perf_counter()
-    best = measured(form, start or form.uniform(), tolerance, "cfr")
+    given = None if start is None else measured(form, start, tolerance, "cfr")
+    if given is not None and given.converged:
+        return replace(given, solve_seconds=time.perf_counter() - began)
     learner = Learner(form, variant, start)
-    while not best.converged and not control.stopped and learner.iterations < max_iterations:
-        steps = min(max(100, learner.iterations), max(10, SLICE_WORK // learner.work))
-        learner.advance(min(steps, max_iterations - learner.iterations), tolerance)
-        control.report(f"CFR iteration {learner.iterations:,}: gap {learner.gap:.2e}")
-        if learner.gap <= tolerance or control.stopped or learner.iterations >= max_iterations:
-            found = measured(form, learner.profile(), tolerance, "cfr")
-            best = better_halves(form, best, found, tolerance)
-    return replace(best, iterations=learner.iterations, solve_seconds=time.perf_counter() - began)
+    found = learner.solve(tolerance, control, max_iterations)
+    if given is not None and not found.converged:
+        found = better_halves(form, given, found, tolerance)
+    return replace(found, iterations=learner.iterations, solve_seconds=time.perf_counter() - began)

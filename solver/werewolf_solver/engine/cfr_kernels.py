@@ -1,6 +1,7 @@
 """The compiled loops of counterfactual regret minimisation, on a block layout.
 
 Indices are unsigned throughout: a signed one costs a wrap-around check that stops vectorisation.
+A pass that folds values up leaves zeros behind, ready for the next payments.
 """
 
 from typing import NamedTuple
@@ -8,17 +9,21 @@ from typing import NamedTuple
 from numba import uint64
 
 from werewolf_solver.engine.form import Floats, Indices
-from werewolf_solver.engine.jit import lean
+from werewolf_solver.engine.jit import inner, lean
 from werewolf_solver.engine.layout import Blocks
+
+# The entries of the array that carries a run from one call to the next.
+DONE, AGE, RESTART_GAP, LAST_GAP = range(4)
 
 
 class Rule(NamedTuple):
-    """One member of the CFR family. At iteration `t`:"""
+    """One member of the CFR family. At iteration `t`, counted from the last restart:"""
 
     alpha: float  # positive regrets shrink by t^alpha / (t^alpha + 1), unless alpha is 0;
     negative: float  # this share of negative regrets is kept;
     prediction: float  # the last regrets are expected to recur, with this weight;
     gamma: float  # and the plan enters the average with weight t^gamma.
+    restart: float = 0.0  # Restart when the gap has shrunk by this factor. Never, if it is 0.
 
 
 class State(NamedTuple):
@@ -29,9 +34,9 @@ class State(NamedTuple):
     plan: Floats
     average: Floats
     value: Floats
-    live: Indices
     mean: Floats
     total: Floats
+    live: Indices
 
 
 class Matrix(NamedTuple):
@@ -42,38 +47,46 @@ class Matrix(NamedTuple):
     weight: Floats
 
 
-@lean
-def _collect(blocks: Blocks, matrix: Matrix, state: State, plan: Floats, player: int) -> None:
-    """Set the player's direct values against `plan`, skipping sequences that it never plays."""
-    value, live = state.value, state.live
+class Record(NamedTuple):
+    """Each player's safest plan so far, up to scale, and what a best response wins against it."""
+
+    plan: Floats
+    conceded: Floats
+    value: Floats  # Scratch space for the best responses.
+
+
+@inner
+def _pay(matrix: Matrix, plan: Floats, first: int, end: int, live: Indices, value: Floats) -> None:
+    """Add what sequences `first` to `end` pay the opponent, skipping those never played."""
     start, row, weight = matrix
-    for sequence in range(uint64(blocks.root[player]), uint64(blocks.root[player + 1])):
-        value[sequence] = 0.0
-    count = uint64(0)
-    for column in range(uint64(blocks.root[1 - player]), uint64(blocks.root[2 - player])):
-        live[count] = column
-        count += uint64(plan[column] != 0.0)
-    for index in range(count):
-        column = uint64(live[index])
-        reach = plan[column]
-        for entry in range(uint64(start[column]), uint64(start[column + uint64(1)])):
-            value[row[entry]] += weight[entry] * reach
+    room = uint64(len(live))
+    while first < end:
+        count = uint64(0)
+        for column in range(first, min(end, first + room)):
+            live[count] = column
+            count += uint64(plan[column] != 0.0)
+        first += room
+        for index in range(count):
+            column = uint64(live[index])
+            reach = plan[column]
+            for entry in range(uint64(start[column]), uint64(start[column + uint64(1)])):
+                value[row[entry]] += weight[entry] * reach
 
 
-@lean
-def _learn(blocks: Blocks, state: State, rule: Rule, step: int, player: int) -> None:
+@inner
+def _learn(blocks: Blocks, state: State, rule: Rule, step: float, player: int) -> None:
     """Fold the values up, add the regrets, and match the next strategy to them."""
-    regret, strategy, _, _, value, _, mean, total = state
-    table, parent = blocks.table, blocks.parent
-    keep = 1.0 / (1.0 + float(step) ** -rule.alpha) if rule.alpha else 1.0
+    regret, strategy, _, _, value, mean, total, _ = state
+    table, parent = blocks.upward, blocks.parent
+    keep = 1.0 / (1.0 + step**-rule.alpha) if rule.alpha else 1.0
     negative, prediction = rule.negative, rule.prediction
-    for block in range(blocks.first_block[player + 1] - 1, blocks.first_block[player] - 1, -1):
+    for block in range(blocks.first_block[player], blocks.first_block[player + 1]):
         base, infoset = uint64(table[block, 0]), uint64(table[block, 1])
         count, width = uint64(table[block, 2]), uint64(table[block, 3])
         for j in range(count):
-            mean[j] = 0.0
+            mean[j] = strategy[base + j] * value[base + j]
             total[j] = 0.0
-        for action in range(width):
+        for action in range(uint64(1), width):
             at = base + action * count
             for j in range(count):
                 mean[j] += strategy[at + j] * value[at + j]
@@ -81,8 +94,10 @@ def _learn(blocks: Blocks, state: State, rule: Rule, step: int, player: int) -> 
             at = base + action * count
             for j in range(count):
                 gain = value[at + j] - mean[j]
+                value[at + j] = 0.0
                 summed = regret[at + j] + gain
                 summed *= keep if summed > 0.0 else negative
+                summed = summed if abs(summed) > 1e-150 else 0.0  # Subnormal floats are slow.
                 regret[at + j] = summed
                 hoped = summed + prediction * gain
                 hoped = hoped if hoped > 1e-150 else 0.0
@@ -98,14 +113,20 @@ def _learn(blocks: Blocks, state: State, rule: Rule, step: int, player: int) -> 
             at = base + action * count
             for j in range(count):
                 strategy[at + j] = strategy[at + j] * total[j] + mean[j]
+    value[blocks.root[player]] = 0.0
 
 
-@lean
-def _play(blocks: Blocks, state: State, weight: float, player: int) -> None:
-    """Multiply the strategy down into a plan, and add that to the average."""
-    _, strategy, plan, average, _, _, reach, _ = state
+@inner
+def _play(blocks: Blocks, matrix: Matrix, state: State, weight: float, player: int) -> None:
+    """Multiply the strategy down into a plan, add that to the average, and pay the opponent.
+
+    Paying block by block finds the plan still in the cache. An empty matrix pays nothing.
+    """
+    _, strategy, plan, average, value, reach, _, live = state
     table, parent = blocks.table, blocks.parent
-    average[blocks.root[player]] += weight
+    paid = uint64(blocks.root[player])
+    end = paid + uint64(1)
+    average[paid] += weight
     for block in range(blocks.first_block[player], blocks.first_block[player + 1]):
         base, infoset = uint64(table[block, 0]), uint64(table[block, 1])
         count, width = uint64(table[block, 2]), uint64(table[block, 3])
@@ -117,25 +138,63 @@ def _play(blocks: Blocks, state: State, weight: float, player: int) -> None:
                 played = reach[j] * strategy[at + j]
                 plan[at + j] = played
                 average[at + j] += weight * played
+        end = base + width * count
+        if len(matrix.row) and end - paid >= len(reach):
+            _pay(matrix, plan, paid, end, live, value)
+            paid = end
+    if len(matrix.row):
+        _pay(matrix, plan, paid, end, live, value)
 
 
-@lean
-def _best_value(blocks: Blocks, state: State, player: int) -> float:
-    """Fold the direct values up by a best response."""
-    value, best = state.value, state.mean
-    table, parent = blocks.table, blocks.parent
-    for block in range(blocks.first_block[player + 1] - 1, blocks.first_block[player] - 1, -1):
+@inner
+def _check(
+    blocks: Blocks, matrix: Matrix, state: State, record: Record, plan: Floats, player: int
+) -> float:
+    """What a best response wins against the player's plan, which is recorded if it is safest."""
+    value, best = record.value, state.mean
+    table, parent, other = blocks.upward, blocks.parent, 1 - player
+    first, end = uint64(blocks.root[player]), uint64(blocks.root[player + 1])
+    _pay(matrix, plan, first, end, state.live, value)
+    for block in range(blocks.first_block[other], blocks.first_block[other + 1]):
         base, infoset = uint64(table[block, 0]), uint64(table[block, 1])
         count, width = uint64(table[block, 2]), uint64(table[block, 3])
         for j in range(count):
             best[j] = value[base + j]
-        for action in range(uint64(1), width):
+        for action in range(width):
             at = base + action * count
             for j in range(count):
                 best[j] = value[at + j] if value[at + j] > best[j] else best[j]
+                value[at + j] = 0.0
         for j in range(count):
             value[parent[infoset + j]] += best[j]
-    return float(value[blocks.root[player]])
+    conceded: float = value[blocks.root[other]] / plan[first]
+    value[blocks.root[other]] = 0.0
+    if conceded < record.conceded[player]:
+        record.conceded[player] = conceded
+        for sequence in range(first, end):
+            record.plan[sequence] = plan[sequence]
+    return conceded
+
+
+@inner
+def _restart(blocks: Blocks, state: State) -> None:
+    """Go on from the average: share out each information set's positive regret as it does."""
+    regret, strategy, _, average, value, _, _, _ = state
+    for block in range(len(blocks.table)):
+        base, count = uint64(blocks.table[block, 0]), uint64(blocks.table[block, 2])
+        end = base + count * uint64(blocks.table[block, 3])
+        for head in range(base, base + count):
+            mass, reach = 0.0, 0.0
+            for sequence in range(head, end, count):
+                mass += max(regret[sequence], 0.0)
+                reach += average[sequence]
+            if reach > 0.0:
+                for sequence in range(head, end, count):
+                    strategy[sequence] = average[sequence] / reach
+                    regret[sequence] = mass * strategy[sequence]
+    for sequence in range(len(average)):
+        average[sequence] = 0.0
+        value[sequence] = 0.0
 
 
 @lean
@@ -144,35 +203,32 @@ def iterate_zero_sum(
     matrix: Matrix,
     state: State,
     rule: Rule,
-    done: int,
-    until: int,
-    period: int,
+    record: Record,
+    run: Floats,
+    until: float,
     target: float,
-    conceded: Floats,
-) -> int:
-    """Alternate updates until iteration `until`, or until the measured gap meets `target`.
-
-    Every `period` iterations, and at the end, ``conceded[p]`` is set to what a best response
-    wins against player `p`'s average (column 0) and last plan (column 1). Returns the iteration.
-    """
-    while done < until:
-        done += 1
-        for player in range(2):
-            _collect(blocks, matrix, state, state.plan, player)
-            _learn(blocks, state, rule, done, player)
-            _play(blocks, state, float(done) ** rule.gamma, player)
-        if done % period == 0 or done == until:
-            gap = 0.0
+) -> None:
+    """Alternate updates until iteration `until`, or until the measured gap meets `target`."""
+    while run[DONE] < until:
+        shrunk = run[LAST_GAP] < rule.restart * run[RESTART_GAP]
+        if rule.restart and run[AGE] and (shrunk or run[AGE] > max(100.0, run[DONE] / 2)):
+            _restart(blocks, state)
+            run[AGE], run[RESTART_GAP] = 0.0, run[LAST_GAP]
+        if run[AGE] == 0:
+            _play(blocks, matrix, state, 0.0, len(blocks.root) - 2)
+        for _ in range(int(min(max(20.0, run[AGE] / 6), until - run[DONE]))):
+            run[DONE] += 1
+            run[AGE] += 1
             for player in range(2):
-                for which in range(2):
-                    plan = state.plan if which else state.average
-                    _collect(blocks, matrix, state, plan, player)
-                    mass = plan[blocks.root[1 - player]]
-                    conceded[1 - player, which] = _best_value(blocks, state, player) / mass
-                gap += min(conceded[1 - player, 0], conceded[1 - player, 1])
-            if gap <= target:
-                break
-    return done
+                _learn(blocks, state, rule, run[AGE], player)
+                _play(blocks, matrix, state, run[AGE] ** rule.gamma, player)
+        run[LAST_GAP] = 0.0
+        for player in range(2):
+            run[LAST_GAP] += _check(blocks, matrix, state, record, state.average, player)
+            if rule.prediction and not rule.restart:
+                _check(blocks, matrix, state, record, state.plan, player)
+        if record.conceded[0] + record.conceded[1] <= target:
+            return
 
 
 @lean
@@ -180,6 +236,7 @@ def iterate_general(
     blocks: Blocks,
     leaf_sequences: Indices,
     leaf_weights: Floats,
+    no_matrix: Matrix,
     state: State,
     rule: Rule,
     done: int,
@@ -189,13 +246,11 @@ def iterate_general(
     players, leaves = leaf_sequences.shape
     for step in range(done + 1, until + 1):
         for player in range(players):
-            for sequence in range(blocks.root[player], blocks.root[player + 1]):
-                state.value[sequence] = 0.0
             for leaf in range(leaves):
                 weight = leaf_weights[player, leaf]
                 for other in range(players):
                     if other != player:
                         weight *= state.plan[leaf_sequences[other, leaf]]
                 state.value[leaf_sequences[player, leaf]] += weight
-            _learn(blocks, state, rule, step, player)
-            _play(blocks, state, float(step) ** rule.gamma, player)
+            _learn(blocks, state, rule, float(step), player)
+            _play(blocks, no_matrix, state, float(step) ** rule.gamma, player)

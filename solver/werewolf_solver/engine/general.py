@@ -6,10 +6,10 @@ from typing import Literal
 
 from werewolf_solver._run import Control
 from werewolf_solver.engine.cfr import RULES, fresh_state
-from werewolf_solver.engine.cfr_kernels import iterate_general
-from werewolf_solver.engine.form import Profile, SequenceForm
+from werewolf_solver.engine.cfr_kernels import Matrix, iterate_general
+from werewolf_solver.engine.form import Profile, SequenceForm, indices
 from werewolf_solver.engine.layout import layout_of
-from werewolf_solver.engine.response import Evaluation, evaluate
+from werewolf_solver.engine.response import Evaluation, evaluate, plans_of
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,17 @@ def solve_general(
     """Bring NashConv within the tolerance if the search can, else as low as it can."""
     began = time.perf_counter()
     layout = layout_of(form.tree)
-    state = fresh_state(form, layout, form.uniform())
+    state = fresh_state(layout.uniform.copy(), layout.pack(plans_of(form, form.uniform())))
+    none = Matrix(indices([]), indices([]), form.leaf_weights[0, :0])
     iterate_general(
-        layout.blocks, layout.leaf_sequences, form.leaf_weights, state, RULES["pdcfr+"], 0, 2000
+        layout.blocks,
+        layout.leaf_sequences,
+        form.leaf_weights,
+        none,
+        state,
+        RULES["pdcfr+"],
+        0,
+        2000,
     )
     profile = layout.unpack(state.strategy)
     found = evaluate(form, profile)

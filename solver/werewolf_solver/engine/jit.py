@@ -94,6 +94,11 @@ def lean(function: F) -> F:
     return _compile(function, _nrt=False)
 
 
+def inner(function: F) -> F:
+    """A lean kernel that only other kernels may call. It is spared its wrapper for Python."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+
+
 def inlined(function: F) -> F:
     """A small kernel that is pasted into its callers."""
     return _compile(function, inline="always")

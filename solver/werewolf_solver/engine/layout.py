@@ -4,6 +4,7 @@ Information sets of one player, depth and width form *blocks*. A block stores it
 together, then its second actions, and so on. All players' sequences share one numbering.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -24,6 +25,7 @@ class Blocks(NamedTuple):
     root: Indices  # Each player's empty sequence, and then the count of all sequences.
     first_block: Indices  # By player.
     table: Indices  # A row for each block: first sequence, first information set, count, width.
+    upward: Indices  # The same rows, deepest first but else in order: memory is read forwards.
     parent: Indices
 
 
@@ -43,8 +45,8 @@ def _fill_depths(parent: Indices, first: Indices, depth: Indices) -> None:
             depth[sequence] = depth[parent[infoset]] + 1
 
 
-def _arrange(player: Treeplex, root: int, infoset_base: int) -> tuple[Indices, Indices, Indices]:
-    """One player's new sequence numbers, block table and parents."""
+def _arrange(player: Treeplex, root: int, infoset_base: int) -> tuple[Indices, ...]:
+    """One player's new sequence numbers, block tables and parents."""
     depth = np.zeros(player.sequences, dtype=np.uint32)
     _fill_depths(player.parent, player.first, depth)
     kind = depth[player.parent].astype(np.int64) << 32 | player.widths
@@ -61,7 +63,8 @@ def _arrange(player: Treeplex, root: int, infoset_base: int) -> tuple[Indices, I
     action = np.arange(1, player.sequences) - player.first[player.owner]
     place = indices(np.concatenate(([root], head[player.owner] + action * stride[player.owner])))
     table = np.column_stack((bases, infoset_base + starts, counts, widths[starts]))
-    return place, indices(table), place[player.parent[order]]
+    upward = table[np.argsort(-(kind[starts] >> 32), kind="stable")]
+    return place, indices(table), indices(upward), place[player.parent[order]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +80,7 @@ class Layout:
         """How many sequences all players have."""
         return int(self.blocks.root[-1])
 
-    def pack(self, profile: Profile) -> Floats:
+    def pack(self, profile: Sequence[Floats]) -> Floats:
         """Join every player's array over sequences, in block order."""
         packed = np.empty(self.size)
         for place, values in zip(self.place, profile, strict=True):
@@ -87,6 +90,14 @@ class Layout:
     def unpack(self, packed: Floats) -> Profile:
         """The reverse of `pack`."""
         return tuple(packed.take(place) for place in self.place)
+
+    @cached_property
+    def uniform(self) -> Floats:
+        """Everyone's uniform strategy, in block order."""
+        strategy = np.ones(self.size)
+        for base, _, count, width in self.blocks.table.tolist():
+            strategy[base : base + count * width] = 1 / width
+        return strategy
 
     @cached_property
     def pattern(self) -> Pattern:
@@ -113,10 +124,10 @@ def layout_of(tree: Tree) -> Layout:
         roots = np.cumsum([0] + [player.sequences for player in tree.players])
         bases = np.cumsum([0] + [player.infosets for player in tree.players])
         arranged = map(_arrange, tree.players, roots.tolist(), bases.tolist())
-        places, tables, parents = zip(*arranged, strict=True)
+        places, tables, upward, parents = zip(*arranged, strict=True)
         first_block = indices(np.cumsum([0] + [len(table) for table in tables]))
         blocks = Blocks(
-            indices(roots), first_block, np.concatenate(tables), np.concatenate(parents)
+            indices(roots), first_block, *map(np.concatenate, (tables, upward, parents))
         )
         leaves = [place[own] for place, own in zip(places, tree.leaf_sequences, strict=True)]
         _layouts[tree] = Layout(blocks, places, np.stack(leaves))

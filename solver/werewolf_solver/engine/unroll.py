@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from werewolf_solver.engine.form import Indices
-from werewolf_solver.engine.jit import lean
+from werewolf_solver.engine.jit import inner, lean
 
 
 class Graph(NamedTuple):
@@ -40,7 +40,7 @@ class Found(NamedTuple):
     sequences: Indices  # How many each player has.
 
 
-@lean
+@inner
 def _descend(trie: Trie, node: int, token: int, used: int) -> int:
     """The child of a node by a token. A new one gets the number `used`."""
     mixed = (np.uint64(node) * np.uint64(0x9E3779B1) + np.uint64(token)) * np.uint64(0x85EBCA6B)
