@@ -8,6 +8,8 @@ from typing import Protocol, TypeVar
 import click
 
 from werewolf_models.errors import InputError
+from werewolf_solver.cli.common import echo_lines
+from werewolf_solver.formats.text import terminal_text
 
 S = TypeVar("S")
 
@@ -47,7 +49,7 @@ def converse(dialogue: Dialogue[S], start: S, *, undo_at_end: bool = False) -> S
     With `undo_at_end`, a mistyped last entry can still be taken back.
     """
     states = [start]
-    _say(dialogue.show(start))
+    echo_lines(dialogue.show(start))
     while True:
         question = dialogue.question(states[-1])
         if question is None and not undo_at_end:
@@ -60,32 +62,23 @@ def converse(dialogue: Dialogue[S], start: S, *, undo_at_end: bool = False) -> S
                 click.echo("There is nothing to undo.")
             else:
                 states.pop()
-                _say(["Undone.", *dialogue.show(states[-1])])
+                echo_lines(["Undone.", *dialogue.show(states[-1])])
         elif question is None:
             return states[-1]
         elif entry.lower() in ("help", "h", "?", ""):
-            _say([*dialogue.help(states[-1]), COMMANDS])
+            echo_lines([*dialogue.help(states[-1]), COMMANDS])
         else:
             try:
                 states.append(dialogue.enter(states[-1], entry))
             except InputError as error:
-                _say([str(error)])
+                echo_lines([str(error)])
             else:
-                _say(dialogue.show(states[-1]))
+                echo_lines(dialogue.show(states[-1]))
 
 
 def _ask(question: str) -> str | None:
-    click.echo(_printable(f"{question}> "), nl=False)
+    click.echo(f"{terminal_text(question)}> ", nl=False)
     line = sys.stdin.readline()
     if not line or not sys.stdin.isatty():
-        click.echo(_printable(line.strip()))  # A scripted game reads like a typed one.
+        click.echo(terminal_text(line.strip()))  # A scripted game reads like a typed one.
     return line.lstrip("\ufeff").strip() if line else None
-
-
-def _say(lines: Iterable[str]) -> None:
-    for line in lines:
-        click.echo(_printable(line))
-
-
-def _printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)

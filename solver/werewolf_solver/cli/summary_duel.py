@@ -1,10 +1,11 @@
 """A Duel's result in words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
 from werewolf_models.config import DuelConfig
+from werewolf_models.duel import CARDS
 
 _MOST_SCORES = 15
 _LONGEST_FRACTION = 44
@@ -33,6 +34,12 @@ def title(config: DuelConfig) -> str:
     )
     keys = ", ".join(f"{count} {name}{'s' * (count != 1)}" for count, name in counts)
     return f"The Duel, {goal}: {keys}"
+
+
+def mix_text(shares: Iterable[float]) -> str:
+    """A mix of cards, without those that it never plays."""
+    pairs = zip(CARDS, shares, strict=True)
+    return ", ".join(f"{card.title()} {share:.1%}" for card, share in pairs if share > 0)
 
 
 def _match(config: DuelConfig, result: Mapping[str, Any]) -> list[str]:

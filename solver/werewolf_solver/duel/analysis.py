@@ -26,6 +26,8 @@ from werewolf_solver.formats.duel_table import (
 from werewolf_solver.verify import duel_match
 
 TOLERANCE = 1e-9
+_TOLERANCE_TO_PLAY = 1e-4
+_QUICK_HISTORIES = 1000
 _TIE = 1e-12
 
 
@@ -38,11 +40,12 @@ def analyse(config: DuelConfig, options: Options, control: Control) -> Answer:
 
 
 def equilibrium(config: DuelConfig, control: Control) -> DuelTable:
-    """The table that `analyse` exports by default."""
+    """A table to play from: the one that `analyse` exports, or a quicker one for a large game."""
     histories = Histories(config)
     if config.objective == "round":
         return _round_table(histories, float)
-    return MatchSolver(histories, "cfr", control).solve(TOLERANCE)[0]
+    tolerance = TOLERANCE if len(histories) <= _QUICK_HISTORIES else _TOLERANCE_TO_PLAY
+    return MatchSolver(histories, "cfr", control).solve(tolerance)[0]
 
 
 def _match(histories: Histories, options: Options, control: Control) -> Answer:
@@ -65,7 +68,7 @@ def _match(histories: Histories, options: Options, control: Control) -> Answer:
             {
                 **_wins(score),
                 "value": 0.5 if level else values[score],
-                "exact": _text(proof and proof.value(score)),
+                "exact": _text(proof.value(score)) if proof else None,
             }
         )
         details.append(
@@ -73,9 +76,9 @@ def _match(histories: Histories, options: Options, control: Control) -> Answer:
                 **_wins(score),
                 "lower": 1 - best[score[::-1]],
                 "upper": best[score],
-                "exact_lower": _text(proof and proof.lower(score)),
-                "exact_upper": _text(proof and proof.upper[score]),
-                **duel_match.round_chances(table, score),
+                "exact_lower": str(proof.lower(score)) if proof else None,
+                "exact_upper": str(proof.upper[score]) if proof else None,
+                **duel_match.round_chances(table, table, score),
             }
         )
     gap = duel_match.widest_gap(best)
@@ -111,7 +114,7 @@ def _round_alone(histories: Histories, options: Options) -> Answer:
             exact, proven = table, [_text(value) for value in values]
         table = _in_floats(table)
     found = evaluate(form, [strategy_of(table.play[0, 0])] * 2)
-    chances = {**_wins((0, 0)), **duel_match.round_chances(table, (0, 0))}
+    chances = {**_wins((0, 0)), **duel_match.round_chances(table, table, (0, 0))}
     fields = {
         "values": list(found.values),
         "values_exact": proven,

@@ -14,7 +14,7 @@ from werewolf_models.duel import VILLAGER, Score, deals
 from werewolf_solver._run import Control
 from werewolf_solver.duel.advice import default_play, sound_advice
 from werewolf_solver.duel.form import play_of, staked, strategy_of
-from werewolf_solver.duel.match import LEVEL, is_level, solving_order
+from werewolf_solver.duel.match import LEVEL, LOSS, WIN, solving_order, twin
 from werewolf_solver.engine.exact import prove
 from werewolf_solver.engine.form import SequenceForm
 from werewolf_solver.engine.rational import ExactForm, fraction, rational
@@ -56,10 +56,11 @@ class ExactMatch:
 def prove_match(form: SequenceForm, near: DuelTable, control: Control) -> ExactMatch | None:
     """Make a good table exact. None if time runs out on a game too large to bound at once."""
     histories, config = near.histories, near.histories.config
-    guesses = match_values(near, near)
+    floats = match_values(near, near)
     proof = ExactMatch(DuelTable(histories, dict(near.play)), dict.fromkeys(near.play, Fraction()))
-    rule = default_play(histories, np.array([Fraction(stake) for stake in LEVEL]))
     estimates = dict(proof.upper)
+    rule = default_play(histories, np.array([Fraction(stake) for stake in LEVEL]))
+    rounds = {twin(config, (0, 0)): ([rule, rule], Fraction(1, 2))}
     in_reach = len(histories) <= MAX_HISTORIES
     for score in solving_order(config):
         if control.stopped and len(histories) > MAX_HISTORIES:
@@ -67,18 +68,18 @@ def prove_match(form: SequenceForm, near: DuelTable, control: Control) -> ExactM
         control.report(f"Proving score {score[1]}-{score[0]}")
         sides = score, score[::-1]
         stakes = stakes_at(config, score, estimates, Fraction)
-        value = Fraction(guesses[score])
-        if is_level(config, score):
-            plays, value = [rule, rule], stakes[:2].sum() / 2
-        else:
-            seek = in_reach and not control.stopped
-            found = _equilibrium(form, near, score, stakes, value, control) if seek else None
+        loss, spread = stakes[LOSS], stakes[WIN] - stakes[LOSS]
+        if twin(config, score) not in rounds:
+            scaled = (Fraction(floats[score]) - loss) / spread if spread > 0 else Fraction()
+            found = None
+            if in_reach and spread > 0 and not control.stopped:
+                found = _equilibrium(form, near, score, (stakes - loss) / spread, scaled, control)
             in_reach = found is not None
-            plays, value = found or (
-                [_on_grid(near.play[one], _FLOAT_GRID) for one in sides],
-                value,
-            )
+            plays = found[0] if found else [_on_grid(near.play[one], _FLOAT_GRID) for one in sides]
+            rounds[score] = plays, found[1] if found else scaled
+        plays, scaled = rounds[twin(config, score)]
         proof.table.play.update(zip(sides, plays, strict=True))
+        value = loss + spread * scaled
         for side, guess in zip(sides, (value, 1 - value), strict=True):
             level = side[0] == side[1]
             proof.upper[side] = Fraction(1, 2) if level else _ceiling(form, proof, side, guess)
@@ -94,19 +95,15 @@ def _equilibrium(
     value: Fraction,
     control: Control,
 ) -> tuple[list[Numbers], Fraction] | None:
-    """Both sides' strategies and the score's value: exact if a fraction is found, else very near.
+    """Both sides' strategies and the value in these stakes: exact if it is found, else very near.
 
     Each guess is the simplest fraction near what the last exact strategies get against each other.
     """
     histories, counts = near.histories, counted(near.histories.config, score)
     profile = tuple(strategy_of(near.play[side]) for side in (score, score[::-1]))
-    loss, spread = stakes[1], stakes[0] - stakes[1]
-    if spread <= 0:
-        return None
-    stakes, value = (stakes - loss) / spread, (value - loss) / spread
-    guesses = list(_DENOMINATORS)
-    guess = value.limit_denominator(guesses.pop(0))
-    while True:
+    denominators = list(_DENOMINATORS)
+    guess = value.limit_denominator(denominators.pop(0))
+    for _ in range(2 * len(_DENOMINATORS)):
         worth = np.where(counts, stakes, np.array(guess))
         proof = prove(staked(form, worth), profile, control, budget=_SECONDS_PER_PROOF)
         if proof.value is None:
@@ -115,14 +112,14 @@ def _equilibrium(
         profile = tuple(np.array(strategy, float) for strategy in proof.strategies)
         chances = outcome_totals(histories, *plays) * counts
         before, value = value, (chances * stakes).sum() / chances.sum()
-        if value == guess or (not guesses and value != before):
+        if proof.value == guess or (not denominators and value != before):
             break
-        guess = value if value == before else value.limit_denominator(guesses.pop(0))
+        guess = value if value == before else value.limit_denominator(denominators.pop(0))
     plays = sound_advice(histories, plays, worth, 0)
     longest = max(share.denominator for play in plays for share in play.flat)
-    if value != guess or longest > _LONGEST:
+    if proof.value != guess or longest > _LONGEST:
         plays = [_on_grid(play, _GRID) for play in plays]
-    return plays, loss + spread * value
+    return plays, value
 
 
 def _on_grid(play: Numbers, grid: int) -> Numbers:
@@ -133,7 +130,7 @@ def _on_grid(play: Numbers, grid: int) -> Numbers:
             return share
         return Fraction(round(share * grid), grid)
 
-    near: Numbers = np.frompyfunc(rounded, 1, 1)(play)
+    near = np.asarray(np.frompyfunc(rounded, 1, 1)(play))
     role, history = np.indices(play.shape[:2])
     near[role, history, play.argmax(axis=2)] += 1 - near.sum(axis=2)
     return near

@@ -1,7 +1,8 @@
 """Solve a match score by score, in floating point.
 
 A score and its mirror are one game, solved once from the trailer's side, whose small chances keep
-their precision. Stakes are scaled so that winning the round alone is worth 1 more than losing it.
+their precision. Stakes are scaled so that winning the round alone is worth 1 and losing it 0,
+which makes many scores the same game.
 """
 
 import math
@@ -23,7 +24,7 @@ from werewolf_solver.formats.duel_table import DuelTable
 from werewolf_solver.verify.duel_match import counted, stakes_at, widest_gap
 
 LEVEL = np.array([1.0, 0.0, 0.5, 0.5])
-_WIN, _LOSS = OUTCOMES.index(Outcome.FIRST), OUTCOMES.index(Outcome.SECOND)
+WIN, LOSS = OUTCOMES.index(Outcome.FIRST), OUTCOMES.index(Outcome.SECOND)
 _ROUGH = 1e-2  # A first pass gives every score a fair strategy, in case time runs out.
 _FINEST = 1e-14
 _MOST_STEPS = 40
@@ -41,9 +42,16 @@ def solving_order(config: DuelConfig) -> list[Score]:
     return list(nx.lexicographical_topological_sort(graph))
 
 
-def is_level(config: DuelConfig, score: Score) -> bool:
-    """Whether two Villagers have nothing at stake. All such rounds are the same game."""
-    return score[0] == score[1] or config.two_villagers == "replay" or config.villager_cards == 1
+def twin(config: DuelConfig, score: Score) -> Score:
+    """The first score in the solving order whose scaled stakes are this one's.
+
+    That is a level score wherever two Villagers have nothing at stake. And once the leader needs
+    one more victory, succeeding together is as bad for the trailer as losing, however far behind.
+    """
+    last = config.victories - 1
+    if score[0] == score[1] or config.two_villagers == "replay" or config.villager_cards == 1:
+        return last, last
+    return (last - 1, last) if score[1] == last else score
 
 
 def best_replies(form: SequenceForm, table: DuelTable) -> dict[Score, float]:
@@ -54,17 +62,21 @@ def best_replies(form: SequenceForm, table: DuelTable) -> dict[Score, float]:
         for score in {trailing, trailing[::-1]}:
             stakes = stakes_at(config, score, best)
             opponent = Opponent(form, table.play[score[::-1]], counted(config, score))
-            best[score] = opponent.best(stakes, (stakes[_WIN] + stakes[_LOSS]) / 2)
+            best[score] = opponent.best(stakes, (stakes[WIN] + stakes[LOSS]) / 2)
     return best
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Round:
-    """The best strategies so far for one score, and what they are worth in scaled stakes."""
+    """Two strategies for one score, measured over as many rounds as it takes to leave it.
+
+    `stakes` are scaled, with `value` as that of a repeated round.
+    """
 
     plays: list[Floats]
+    stakes: Floats
     value: float
-    gap: float = math.inf
+    gap: float
 
 
 @dataclass
@@ -76,19 +88,22 @@ class MatchSolver:
     control: Control
     iterations: int = 0
     solve_seconds: float = 0.0
-    _rounds: dict[Score | None, _Round] = field(default_factory=dict)
+    _rounds: dict[Score, _Round] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self.config = self.histories.config
         self.form = round_form(self.histories)
+        self._order = solving_order(self.config)
 
     def solve(self, tolerance: float) -> tuple[DuelTable, dict[Score, float]]:
         """The table, and a perfect opponent's chances against it."""
         # Errors add up over the rounds of a match, in proportion to what each has at stake.
-        target = max(_FINEST, tolerance / math.sqrt(self.histories.config.victories))
-        if target < _ROUGH:
+        target = max(_FINEST, tolerance / math.sqrt(self.config.victories))
+        if self.method == "cfr" and target < _ROUGH:
             self._sweep(_ROUGH)
         for _ in range(3):
-            table = self._table(self._sweep(target), target)
+            self._sweep(target)
+            table = self._table(target)
             best = best_replies(self.form, table)
             settled = all(one.gap <= target for one in self._rounds.values())
             if widest_gap(best) <= tolerance or not settled or target == _FINEST:
@@ -96,90 +111,82 @@ class MatchSolver:
             target = max(_FINEST, target / 4)
         return table, best
 
-    def _key(self, score: Score) -> Score | None:
-        return None if is_level(self.histories.config, score) else score
-
-    def _sweep(self, target: float) -> dict[Score, Floats]:
-        """Bring each score within the target, and return its scaled stakes."""
-        config = self.histories.config
-        values = dict.fromkeys(open_scores(config), 0.0)
-        scaled = {}
-        for score in solving_order(config):
-            stakes = stakes_at(config, score, values)
-            loss, spread = stakes[_LOSS], stakes[_WIN] - stakes[_LOSS]
-            key = self._key(score)
-            stakes = LEVEL if key is None or spread <= 0 else (stakes - loss) / spread
-            found = self._settle(score, stakes, target)
-            value = 0.5 if score[0] == score[1] else loss + spread * found.value
+    def _sweep(self, target: float) -> None:
+        """Bring each score within the target."""
+        values = dict.fromkeys(open_scores(self.config), 0.0)
+        for score in self._order:
+            stakes = stakes_at(self.config, score, values)
+            loss, spread = stakes[LOSS], stakes[WIN] - stakes[LOSS]
+            if twin(self.config, score) == score:
+                level = score[0] == score[1] or spread <= 0
+                self._settle(score, LEVEL if level else (stakes - loss) / spread, target)
+            value = loss + spread * self._rounds[twin(self.config, score)].value
             values[score[::-1]], values[score] = 1 - value, value
-            scaled[score] = np.where(counted(config, score), stakes, found.value)
-        return scaled
 
-    def _settle(self, score: Score, stakes: Floats, target: float) -> _Round:
+    def _settle(self, score: Score, stakes: Floats, target: float) -> None:
         """Find the fixed point of one score: the stake of a repeated round is the score's value.
 
         Each step solves the round from the last strategies, and takes what the new ones get
         against each other as the next stake. That is Newton's method.
         """
-        key, counts = self._key(score), counted(self.histories.config, score)
-        found = self._rounds.get(key)
-        if found is None:
-            plays = [default_play(self.histories, own) for own in (stakes, others_stakes(stakes))]
-            near = [one.plays for other, one in self._rounds.items() if other and key]
-            # The level rule would leave the method nothing to find at a level score.
-            found = self._measured(score, near[-1] if near else plays, stakes)
-            if key is None and not self.control.stopped:
-                found.gap = math.inf
-        elif key is not None:
-            found = self._measured(score, found.plays, stakes)
-        share = 2 / (self.histories.config.villager_cards + 1)  # Rounds with a Werewolf all count.
+        found = self._measured(score, self._first_plays(score, stakes), stakes)
+        counting = 2 / (self.config.villager_cards + 1)  # Rounds with a Werewolf always count.
         for _ in range(_MOST_STEPS):
             if found.gap <= target or self.control.stopped:
                 break
-            self.control.report(f"Score {score[1]}-{score[0]}: gap {min(found.gap, 1):.1e}")
-            wanted = target if key is None else max(target, found.gap**2)
-            form = staked(self.form, np.where(counts, stakes, found.value) - found.value)
-            start = None if math.isinf(found.gap) else tuple(map(strategy_of, found.plays))
+            self.control.report(f"Score {score[1]}-{score[0]}: gap {found.gap:.1e}")
+            rough = self.method == "cfr" and score[0] != score[1]
             solution = solve_constant_sum(
-                form, 0.7 * share * wanted, self.control, method=self.method, start=start
+                staked(self.form, found.stakes - found.value),
+                0.7 * counting * (max(target, found.gap**2) if rough else target),
+                self.control,
+                method=self.method,
+                start=tuple(map(strategy_of, found.plays)),
             )
             self.iterations += solution.iterations
             self.solve_seconds += solution.solve_seconds
             new = self._measured(score, list(map(play_of, solution.strategies)), stakes)
             stuck = not solution.converged and not new.gap < found.gap / 2
-            if new.gap < found.gap or not stuck:
-                found = new
+            found = found if stuck and found.gap <= new.gap else new
             if stuck:
                 break
-        self._rounds[key] = found
-        return found
+        self._rounds[score] = found
+
+    def _first_plays(self, score: Score, stakes: Floats) -> list[Floats]:
+        """Where to start: the last pass, or the last uneven score, or else the level rule."""
+        if score in self._rounds:
+            return self._rounds[score].plays
+        if len(self._rounds) > 1:
+            return next(reversed(self._rounds.values())).plays
+        if self._rounds:
+            return [default_play(self.histories, own) for own in (stakes, others_stakes(stakes))]
+        # The level round is solved afresh, so that the method confirms the closed form.
+        return list(map(play_of, self.form.uniform()))
 
     def _measured(self, score: Score, plays: list[Floats], stakes: Floats) -> _Round:
-        """Measure two strategies over as many rounds as it takes to leave the score."""
-        counts = counted(self.histories.config, score)
+        counts = counted(self.config, score)
         first, second = (Opponent(self.form, play, counts) for play in plays)
-        value = 0.5 if self._key(score) is None else second.value(plays[0], stakes)
+        value = 0.5 if score[0] == score[1] else second.value(plays[0], stakes)
         gap = second.best(stakes, value) + first.best(others_stakes(stakes), -value)
-        return _Round(plays, value, gap)
+        return _Round(plays, np.where(counts, stakes, value), value, gap)
 
-    def _table(self, scaled: dict[Score, Floats], target: float) -> DuelTable:
-        advice: dict[Score | None, list[Floats]] = {}
+    def _table(self, target: float) -> DuelTable:
+        advice = {}
+        for score, found in self._rounds.items():
+            tie = min(1e-3, 100 * max(target, found.gap))
+            plays = self._trimmed(score, target)
+            advice[score] = sound_advice(self.histories, plays, found.stakes, tie)
         play = {}
-        for score, stakes in scaled.items():
-            key = self._key(score)
-            if key not in advice:
-                plays = self._trimmed(score, stakes, target)
-                tie = min(1e-3, 100 * max(target, self._rounds[key].gap))
-                advice[key] = sound_advice(self.histories, plays, stakes, tie)
-            play[score[::-1]], play[score] = advice[key][::-1]
+        for score in self._order:
+            play[score[::-1]], play[score] = advice[twin(self.config, score)][::-1]
         return DuelTable(self.histories, dict(sorted(play.items())))
 
-    def _trimmed(self, score: Score, stakes: Floats, target: float) -> list[Floats]:
-        """Drop the traces of chance that a solver leaves on bad cards, if the target allows."""
-        found = self._rounds[self._key(score)]
-        for trace in (min(1e-2, 1000 * target), min(1e-3, 10 * target)):
+    def _trimmed(self, score: Score, target: float) -> list[Floats]:
+        """Drop the traces of chance that a solver leaves on bad cards, where that costs little."""
+        found = self._rounds[score]
+        for trace in (min(1e-2, 1e4 * target), min(1e-3, 100 * target), min(1e-4, target)):
             kept = [play * (play > trace) for play in found.plays]
             plays = [play / play.sum(axis=2, keepdims=True) for play in kept]
-            if self._measured(score, plays, stakes).gap <= max(target, found.gap):
+            if self._measured(score, plays, found.stakes).gap <= found.gap + 2 * target:
                 return plays
         return found.plays

@@ -65,6 +65,11 @@ def read_saved(folder: Path, histories: Histories) -> dict[Score, Numbers]:
     return _read(folder / STRATEGY, histories, [*KEYS, *NUMBERS], numbers, float)[0]
 
 
+def table_of(histories: Histories, saved: dict[Score, Numbers]) -> DuelTable:
+    """The strategy among a saved table's numbers."""
+    return DuelTable(histories, {score: numbers[..., PLAY] for score, numbers in saved.items()})
+
+
 def read_exact(folder: Path, histories: Histories) -> DuelTable:
     """The saved rational table, exactly as it stands."""
 

@@ -14,12 +14,12 @@ from werewolf_solver.formats.duel_histories import Histories
 from werewolf_solver.formats.duel_table import (
     EXACT_STRATEGY,
     NUMBERS,
-    PLAY,
     STRATEGY,
     DuelTable,
     Numbers,
     read_exact,
     read_saved,
+    table_of,
 )
 from werewolf_solver.formats.numbers import parse_number
 from werewolf_solver.verify import duel_match as match
@@ -33,11 +33,11 @@ def check(folder: Path, config: DuelConfig, result: Mapping[str, Any]) -> list[C
     """Every claim of the result, and whether it holds."""
     histories = Histories(config)
     saved = read_saved(folder, histories)
-    table = DuelTable(histories, {score: numbers[..., PLAY] for score, numbers in saved.items()})
-    checks = [_is_strategy(STRATEGY, table, ROUNDING)]
+    table = table_of(histories, saved)
+    checks = [is_strategy(STRATEGY, table)]
     exact = read_exact(folder, histories) if EXACT_STRATEGY in result["files"] else None
     if exact is not None:
-        checks += [_is_strategy(EXACT_STRATEGY, exact, 0), _same_play(table, exact)]
+        checks += [is_strategy(EXACT_STRATEGY, exact, 0), _same_play(table, exact)]
     if not all(one.passed for one in checks):
         return checks
     values = match.match_values(table, table)
@@ -81,7 +81,9 @@ def _rows(histories: Histories, score: Score, wrong: Numbers) -> Iterator[str]:
         yield ", ".join([where, *(NUMBERS[at] for at in column)])
 
 
-def _is_strategy(name: str, table: DuelTable, slack: float) -> Check:
+def is_strategy(name: str, table: DuelTable, slack: float = ROUNDING) -> Check:
+    """Whether every row is a mix of the cards in that role's hand."""
+
     def wrong() -> Iterator[str]:
         for score, play in table.play.items():
             legal = (play >= 0).all(axis=2) & (abs(play.sum(axis=2) - 1) <= slack)
@@ -117,7 +119,7 @@ def _round_chances(table: DuelTable, result: Mapping[str, Any]) -> Check:
     wrong = (
         f"{score[0]}-{score[1]}, {name}"
         for score, entry in claimed.items()
-        for name, chance in match.round_chances(table, score).items()
+        for name, chance in match.round_chances(table, table, score).items()
         if not _close(entry[name], chance)
     )
     return _everywhere("each deal's chances follow from the table", wrong)

@@ -15,10 +15,9 @@ from werewolf_solver.formats.duel_table import DuelTable, Numbers
 from werewolf_solver.verify.duel_round import (
     Lookahead,
     number_of,
-    other_reach,
     outcome_chances,
     outcome_totals,
-    own_reach,
+    row_reach,
 )
 
 
@@ -92,15 +91,14 @@ def exploitability(table: DuelTable) -> float:
 def row_numbers(table: DuelTable, score: Score, values: Mapping[Score, float]) -> Numbers:
     """The `NUMBERS` of one score's rows, when both players follow the table."""
     histories, own, other = table.histories, table.play[score], table.play[score[::-1]]
-    reach = own_reach(histories, own) * other_reach(histories, other).sum(axis=1)
     ahead = Lookahead(histories, other, stakes_at(histories.config, score, values)).run()
     ahead.worth[0, :, 2] = np.nan  # A Villager cannot attack.
-    return np.dstack([reach, own, ahead.worth, ahead.belief])
+    return np.dstack([row_reach(histories, own, other), own, ahead.worth, ahead.belief])
 
 
-def round_chances(table: DuelTable, score: Score) -> dict[str, float]:
-    """How a round at this score ends for each deal, when both players follow the table."""
-    chances = outcome_chances(table.histories, table.play[score], table.play[score[::-1]])
+def round_chances(table: DuelTable, other: DuelTable, score: Score) -> dict[str, float]:
+    """How a round at this score ends for each deal, for the player who follows `table`."""
+    chances = outcome_chances(table.histories, table.play[score], other.play[score[::-1]])
     won, both = OUTCOMES.index(Outcome.FIRST), OUTCOMES.index(Outcome.BOTH)
     return {
         "villager_beats_werewolf": float(chances[0, 1, won]),

@@ -43,6 +43,11 @@ def other_reach(histories: Histories, other: Numbers) -> Numbers:
     return np.asarray(deal(histories, other)[:, :, None] * reach)
 
 
+def row_reach(histories: Histories, own: Numbers, other: Numbers) -> Numbers:
+    """The chance that a round comes to each `[role, history]`, the deal included."""
+    return np.asarray(own_reach(histories, own) * other_reach(histories, other).sum(axis=1))
+
+
 def suspicion(histories: Histories, other: Numbers) -> Numbers:
     """For each `[role, history]`, the chance that the other player is the Werewolf.
 
