@@ -25,6 +25,9 @@ BAD_INPUT = 2
 STOPPED = 3
 INTERRUPTED = 130
 
+_TERMINAL_INTERVAL = 0.2
+_LOG_INTERVAL = 2.0
+_ONE_PRESS = 0.25  # Seconds. A launcher may pass on a signal that the terminal has already sent.
 _COMPILING = "First run: compiling the solver's kernels, which later runs reuse."
 
 
@@ -103,7 +106,7 @@ class Progress:
 
     def __init__(self) -> None:
         self._live = sys.stderr.isatty()
-        self._interval = 0.2 if self._live else 2.0
+        self._interval = _TERMINAL_INTERVAL if self._live else _LOG_INTERVAL
         self._shown_at = -math.inf
         self._waiting: str | None = None
         self._timer: threading.Timer | None = None
@@ -164,8 +167,7 @@ def controlled(time_limit: float | None = None) -> Iterator[Control]:
 
     def interrupt(_signal: int, _frame: FrameType | None) -> None:
         nonlocal asked_at
-        # Launchers pass on a signal that the terminal has already sent: that is still one press.
-        if time.monotonic() - asked_at > 0.25:
+        if time.monotonic() - asked_at > _ONE_PRESS:
             raise KeyboardInterrupt
         if not control.interrupted:
             asked_at = time.monotonic()

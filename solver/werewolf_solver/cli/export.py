@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,9 +16,15 @@ from werewolf_models.mansion.game import Mansion
 from werewolf_solver.cli import common
 from werewolf_solver.formats.atomic import check_file, write_file
 from werewolf_solver.formats.config import load_rules, parse_settings
-from werewolf_solver.formats.gambit.write import MAX_NODES, EfgWriter
+from werewolf_solver.formats.gambit.write import EfgWriter
 
-_MOST_SEATS = 9  # Past this, every deck is too large, and merely listing its deals can take hours.
+_MOST_SEATS = 9  # Past this, merely listing a deck's first moves can take hours.
+_MOST_LABELLED_SEATS = 6
+_MOST_LABELLED = 50_000  # Nodes. A larger Mansion is written reduced by seat symmetry.
+_REDUCED = (
+    "Reduced by seat symmetry, which keeps the value: each side names the seats in its own order, "
+    "and a play ends as soon as its winner is sure."
+)
 
 
 @click.command("export")
@@ -74,10 +81,18 @@ def _mansion(config: MansionConfig, score: str | None) -> EfgWriter[Any]:
         raise InputError("--score is for the Duel: the Mansion has no score")
     seats = len(cards(config))
     if seats > _MOST_SEATS:
-        raise TooLargeError(f"a deck of {seats} has over {MAX_NODES:,} nodes, the limit for a file")
-    return EfgWriter(
-        Mansion(config), f"Werewolf Mansion for {seats}", _rules(config), _mansion_name
-    )
+        raise TooLargeError(
+            f"the deck has {seats} cards, and the limit for a file is {_MOST_SEATS}"
+        )
+    title = f"Werewolf Mansion for {seats}"
+    if seats <= _MOST_LABELLED_SEATS:
+        with suppress(TooLargeError):
+            return EfgWriter(Mansion(config), title, _rules(config), _mansion_name, _MOST_LABELLED)
+
+    from werewolf_solver.mansion.tree.game import SymmetricMansion
+
+    comment = f"{_rules(config)} {_REDUCED}"
+    return EfgWriter(SymmetricMansion(config), f"{title}, reduced", comment, _mansion_name)
 
 
 def _mansion_name(history: Sequence[Hashable]) -> str:

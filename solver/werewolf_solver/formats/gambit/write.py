@@ -51,14 +51,16 @@ class _Node(NamedTuple, Generic[P]):
 class EfgWriter(Generic[P]):
     """A game's file. Making one counts the nodes, and refuses a game with too many."""
 
-    def __init__(self, game: Game[P], title: str, comment: str, namer: Namer) -> None:
+    def __init__(
+        self, game: Game[P], title: str, comment: str, namer: Namer, limit: int = MAX_NODES
+    ) -> None:
         self._game = game
         self._title = title
         self._comment = comment
         self._namer = namer
         self._nodes: dict[P, _Node[P]] = {}
         self._outcomes: dict[tuple[Fraction, ...], int] = {}
-        self.nodes = self._count()
+        self.nodes = self._count(limit)
         self.rounded = not all(_fits(number) for row in self._outcomes for number in row)
 
     def _node(self, position: P) -> _Node[P]:
@@ -74,7 +76,7 @@ class EfgWriter(Generic[P]):
         )
         return _Node(mover, moves, f"{{ {' '.join(actions)} }} 0\n")
 
-    def _count(self) -> int:
+    def _count(self, limit: int) -> int:
         """Count depth first, so that a huge game passes the limit after a few positions."""
         sizes: dict[P, int] = {}
         counted = 0
@@ -91,8 +93,8 @@ class EfgWriter(Generic[P]):
                 stack.append((position, counted))
                 stack += [(move.after, None) for move in node.moves]
                 counted += node.is_written
-            if counted > MAX_NODES:
-                raise TooLargeError(f"the game has over {MAX_NODES:,} nodes, the limit for a file")
+            if counted > limit:
+                raise TooLargeError(f"the game has over {limit:,} nodes, the limit for a file")
         return counted
 
     def lines(self) -> Iterator[str]:
