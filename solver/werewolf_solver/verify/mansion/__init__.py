@@ -1,0 +1,1 @@
+"""Check a Mansion result from its tables and the plain rules."""

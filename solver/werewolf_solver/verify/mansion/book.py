@@ -1,0 +1,124 @@
+"""A step table, checked for faults of form and indexed for following."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cache, lru_cache
+from graphlib import CycleError, TopologicalSorter
+from typing import Final
+
+from werewolf_models.errors import InputError
+from werewolf_models.mansion.facts import LETTERS, OURS_LIVE, Fact, Facts, renamed, to_text
+from werewolf_solver.formats.step_table import Case, Choice, StepTable
+from werewolf_solver.verify.mansion.lettering import Lettering, Mark, fitting, marks, mentioned
+
+Number = float | Fraction
+Rows = tuple[Choice, ...]
+Observed = frozenset[Fact]
+
+NOTHING: Final[Observed] = frozenset()
+
+
+class Book:
+    """One side's table. Its chances are all fractions if `exact`, and otherwise all floats."""
+
+    def __init__(self, table: StepTable, name: str, players: int, *, exact: bool = False) -> None:
+        self.name = name
+        self.one: Number = Fraction(1) if exact else 1.0
+        self._players = players
+        self._steps = {step: self._cases(step, cases) for step, cases in table.steps.items()}
+        self._starts: dict[tuple[Mark, ...], list[Case]] = defaultdict(list)
+        for case in self._cases("start", table.start):
+            self._add_start(case)
+        self.asked = self._find_asked()
+        """For each step, the facts that can bear on the next move."""
+        self.topics = cache(self._topics)
+        self.rows = cache(self._rows)
+        self._index = cache(self._make_index)
+
+    def opening(self, facts: Facts) -> tuple[Rows, list[Lettering]]:
+        """The `start` rows for a first observation, and the equally likely letterings that fit."""
+        for when, rows in self._starts.get(self._shape(facts), ()):
+            if letterings := fitting(when, facts, self._players):
+                return rows, letterings
+        return (), []
+
+    def _rows(self, step: int, observed: Observed) -> Rows:
+        """The rows of the first `if` that holds; none if the table is silent."""
+        cases, index = self._steps[step], self._index(step)
+        for place in sorted([place for key in (None, *observed) for place in index.get(key, ())]):
+            if observed.issuperset(cases[place].when):
+                return cases[place].choices
+        return ()
+
+    def _make_index(self, step: int) -> dict[Fact | None, list[int]]:
+        """File each `if` under its rarest part, since one step may have thousands."""
+        uses = Counter(fact for case in self._steps[step] for fact in case.when)
+        index: dict[Fact | None, list[int]] = defaultdict(list)
+        for place, case in enumerate(self._steps[step]):
+            index[min(case.when, key=uses.__getitem__, default=None)].append(place)
+        return index
+
+    def _topics(self, step: int) -> set[tuple[str, str]]:
+        return {(fact.kind, fact.word) for fact in self.asked[step]}
+
+    def _cases(self, step: int | str, cases: Iterable[Case]) -> list[Case]:
+        number = type(self.one)
+        checked = []
+        for when, choices in cases:
+            for choice in choices:
+                last = max((*mentioned(when + choice.do), *choice.letters), default=0)
+                if last >= self._players:
+                    raise self.fault(step, f"there is no player {LETTERS[last]}")
+            rows = [Choice(number(row.chance), *row[1:]) for row in choices if row.chance]
+            checked.append(Case(when, tuple(rows)))
+        return checked
+
+    def _add_start(self, case: Case) -> None:
+        members = str(len(mentioned(case.when)))
+        when = tuple([fact for fact in case.when if fact != Fact(OURS_LIVE, word=members)])
+        if self.opening(when)[1]:
+            raise self.fault("start", f"an earlier `if` is '{to_text(when)}' under other letters")
+        self._starts[self._shape(when)].append(Case(when, case.choices))
+
+    def _shape(self, facts: Facts) -> tuple[Mark, ...]:
+        return tuple(sorted(marks(facts, self._players)))
+
+    def _find_asked(self) -> dict[int, Observed]:
+        leads_to = {
+            step: {
+                row.next
+                for case in cases
+                for row in case.choices
+                if not row.do and row.next is not None
+            }
+            for step, cases in self._steps.items()
+        }
+        try:
+            order = list(TopologicalSorter(leads_to).static_order())
+        except CycleError as error:
+            raise self.fault(error.args[1][0], "rows with no move lead round in a circle") from None
+        asked: dict[int, Observed] = {}
+        for step in order:
+            facts = {fact for case in self._steps[step] for fact in case.when}
+            for row in (row for case in self._steps[step] for row in case.choices):
+                if not row.do and row.next is not None and asked[row.next]:
+                    facts.update(_in_old_letters(asked[row.next], row.letters))
+            asked[step] = frozenset(facts) or NOTHING
+        return asked
+
+    def fault(self, step: int | str, cause: str) -> InputError:
+        """An error that names the table and the step."""
+        return InputError(f"{self.name}, step {step}: {cause}")
+
+
+def _in_old_letters(facts: Observed, letters: tuple[int, ...]) -> Iterable[Fact]:
+    return renamed(facts, dict(enumerate(letters))) if letters else facts
+
+
+@lru_cache(maxsize=1 << 18)
+def relettered(observed: Observed, letters: tuple[int, ...]) -> Observed:
+    """What was observed, after a row's change of letters."""
+    if not letters or not observed:
+        return observed
+    return frozenset(renamed(observed, {old: new for new, old in enumerate(letters)}))

@@ -1,0 +1,176 @@
+"""The game as it runs when sides follow their tables."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+
+from werewolf_models.errors import InputError
+from werewolf_models.game import CHANCE
+from werewolf_models.mansion.default import default_actions
+from werewolf_models.mansion.facts import ROLES, Facts, to_text
+from werewolf_models.mansion.game import VILLAGE, Mansion, Seen
+from werewolf_models.mansion.position import Phase, Position
+from werewolf_solver.verify.mansion.book import Book, Number
+from werewolf_solver.verify.mansion.minds import Follower, Mind
+from werewolf_solver.verify.mansion.opening import ADVERSARY, one_deal
+from werewolf_solver.verify.mansion.work import Work
+
+_REMEMBERED = 1 << 18
+_MOVE_COST = 10
+# The order in which the phases come for as long as nobody dies.
+_PHASES = (
+    *(Phase.CLAIM, Phase.FOX_CLAIM, Phase.ORDER, Phase.ATTACK),
+    *(Phase.REPORT, Phase.FOX_REPORT, Phase.HEAR, Phase.EXECUTE),
+)
+_TINTS = {
+    (role, claim): (2 + len(ROLES) * row + column) ** 0.5
+    for row, role in enumerate(ROLES)
+    for column, claim in enumerate(ROLES)
+}
+
+
+class State:
+    """A position, and the mind of each side that follows a table. States compare by identity."""
+
+    __slots__ = ("minds", "position", "tints")
+
+    def __init__(self, position: Position, minds: tuple[Mind, ...]) -> None:
+        self.position, self.minds = position, minds
+        self.tints: Sequence[float] = ()
+
+
+class Match:
+    """The rules, with a table for some of the sides.
+
+    With two sides, the Village forfeits where its table is silent or illegal. Any other side
+    falls back on the default play where its table is silent, and raises InputError if illegal.
+    """
+
+    def __init__(self, game: Mansion, books: Mapping[int, Book], work: Work) -> None:
+        self.game = game
+        self.one = next(iter(books.values())).one
+        self._work = work
+        self._sides = list(books)
+        self._followers = [Follower(book, work) for book in books.values()]
+        self._state = cache(State)
+        self._play = lru_cache(_REMEMBERED)(game.play)
+        self._allowed = lru_cache(_REMEMBERED)(lambda position: set(game.actions(position)))
+        self._moved = lru_cache(_REMEMBERED)(Position.reseated)
+        self.reseated = cache(self._reseated)
+
+    def start(self) -> tuple[State, Seen]:
+        """The state after the deal, and what each side saw of it."""
+        position, seen = one_deal(self.game)
+        blank = [follower.blank for follower in self._followers]
+        return self._observed(position, blank, seen), seen
+
+    def play(self, state: State, action: Facts) -> tuple[State, Seen]:
+        """A move by chance, or by a side that has no table."""
+        position, seen = self._play(state.position, action)
+        return self._observed(position, state.minds, seen), seen
+
+    def branches(self, state: State) -> Iterator[tuple[Number, State | None, Seen]]:
+        """What chance or a table does next. No state means that the Village forfeits."""
+        position = state.position
+        side = self.game.mover(position)
+        if side == CHANCE:
+            actions = self.game.actions(position)
+            yield from ((self.one / len(actions), *self.play(state, move)) for move in actions)
+            return
+        place = self._sides.index(side)
+        for chance, action, mind in self._moves(position, side, place, state.minds[place]):
+            if action is None:
+                yield chance, None, ()
+            else:
+                after, seen = self._play(position, action)
+                minds = (*state.minds[:place], mind, *state.minds[place + 1 :])
+                yield chance, self._observed(after, minds, seen), seen
+
+    def _moves(
+        self, position: Position, side: int, place: int, mind: Mind
+    ) -> Iterator[tuple[Number, Facts | None, Mind]]:
+        follower = self._followers[place]
+        forfeits = side == VILLAGE and len(self.game.players) == 2
+        silence = self.one
+        if mind is not follower.silent:
+            known = self.game.known(position, side)
+            moves, silence, fault = follower.decide(mind, known, tuple(position.living))
+            for action, (chance, after) in moves.items():
+                if action in self._allowed(position):
+                    yield chance, action, after
+                elif forfeits:
+                    fault += chance
+                else:
+                    raise InputError(
+                        f"{follower.book.name} makes a move that the rules forbid, "
+                        f"of the form '{to_text(action)}'"
+                    )
+            if fault and not forfeits:
+                raise InputError(f"{follower.book.name} loses track of the players' letters")
+            silence += fault
+        if silence and forfeits:
+            yield silence, None, mind
+        elif silence:
+            actions = default_actions(self.game, position)
+            yield from ((silence / len(actions), move, follower.silent) for move in actions)
+
+    def _observed(self, position: Position, minds: Sequence[Mind], seen: Seen) -> State:
+        self._work.spend(_MOVE_COST)
+        if position.phase == Phase.END:
+            return self._state(position, ())
+        after = []
+        for side, follower, mind in zip(self._sides, self._followers, minds, strict=True):
+            if seen[side] and mind is not follower.silent:
+                gone = side != VILLAGE and not self.game.members(position, side)
+                mind = follower.silent if gone else follower.observe(mind, seen[side])
+            after.append(mind)
+        return self._state(position, tuple(after))
+
+    def _reseated(self, state: State, order: tuple[int, ...]) -> State:
+        """The same state with seat ``order[i]`` as seat ``i``. Dead seats may be left out."""
+        self._work.spend(_MOVE_COST)
+        pairs = zip(self._followers, state.minds, strict=True)
+        minds = tuple([follower.reseat(mind, order) for follower, mind in pairs])
+        return self._state(self._moved(state.position, order), minds)
+
+    def tidied(self, state: State) -> State:
+        """The state in a seat order that most of its reseatings share."""
+        living = state.position.living
+        return self.reseated(state, tuple(sorted(living, key=tints(state).__getitem__)))
+
+
+def tints(state: State) -> Sequence[float]:
+    """A number for each seat that does not depend on seating. It only ever decides seat orders."""
+    if not state.tints:
+        position = state.position
+        found = [
+            _TINTS.get(pair, 0.0) for pair in zip(position.roles, position.claims, strict=True)
+        ]
+        for fact in position.memory + position.pending:
+            for seat, tint in ((fact.seat, 0.137), (fact.other, 0.291)):
+                found[seat] *= 1 + tint * (seat >= 0)
+        for place, mind in enumerate(state.minds):
+            for seat, tint in mind.tints.items():
+                found[seat] *= 1 + tint / (place + 7)
+        state.tints = [round(tint, 9) for tint in found]
+    return state.tints
+
+
+def win_rates(match: Match) -> list[Number]:
+    """Each side's chance when all follow their tables, by carrying every state's chance forward."""
+    game = match.game
+    rates = [match.one * 0] * len(game.players)
+    layers: dict[tuple[int, int], dict[State, Number]] = defaultdict(lambda: defaultdict(int))
+    layers[0, 0][match.start()[0]] = match.one
+    while layers:
+        for state, reach in layers.pop(min(layers)).items():
+            for chance, after, _ in match.branches(state):
+                if after is None:
+                    rates[ADVERSARY] += reach * chance
+                elif (winner := game.winner(after.position.roles)) is not None:
+                    rates[winner] += reach * chance
+                else:
+                    phase, living = after.position.phase, len(after.position.living)
+                    tidy = match.tidied(after) if phase in (Phase.EXECUTE, Phase.ORDER) else after
+                    layers[-living, _PHASES.index(phase)][tidy] += reach * chance
+    return rates

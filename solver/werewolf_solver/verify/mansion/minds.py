@@ -1,0 +1,211 @@
+"""Follow a table exactly, with all its secret draws at once.
+
+What a side has observed and done leaves a distribution over where it is in its table: its *mind*.
+That turns any table into plain probabilities for the next move.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from typing import Final, NamedTuple, TypeVar
+
+from werewolf_models.mansion.facts import Facts, renamed
+from werewolf_solver.verify.mansion.book import NOTHING, Book, Number, Observed, Rows, relettered
+from werewolf_solver.verify.mansion.lettering import (
+    Lettering,
+    mentioned,
+    seats_of,
+    settle,
+    split,
+    told_apart,
+)
+from werewolf_solver.verify.mansion.work import Work
+
+K = TypeVar("K")
+
+_DIGITS = 13
+
+
+class Reading(NamedTuple):
+    """A place in a table: the step, the letters, and what was observed since the last move."""
+
+    step: int | None
+    lettering: Lettering = ()
+    observed: Observed = NOTHING
+
+
+SILENCE: Final = Reading(None)
+
+
+class Mind:
+    """Readings with their chances or, before the first move, all that was observed.
+
+    A `Follower` makes each distinct mind once, so minds compare by identity.
+    """
+
+    __slots__ = ("first", "readings", "tints")
+
+    def __init__(self, readings: Mapping[Reading, Number], first: Facts = ()) -> None:
+        self.readings, self.first = readings, first
+        self.tints: dict[int, float] = defaultdict(float)
+        """A number for each seat that does not depend on seating, to help to sort the seats."""
+        for reading, chance in readings.items():
+            for letter, pool in enumerate(reading.lettering):
+                for seat in pool:
+                    self.tints[seat] += float(chance) * (letter + 2) ** 0.5 / len(pool)
+
+
+class Decision(NamedTuple):
+    """What a side does next. The chances of its moves, of silence and of a fault add to 1."""
+
+    moves: dict[Facts, tuple[Number, Mind]]
+    silence: Number
+    fault: Number
+    """The table names a letter that nobody alive has, or has forgotten a living player."""
+
+
+def shares(weights: Mapping[K, Number]) -> tuple[Number, frozenset[tuple[K, Number]]]:
+    """The total weight, and a key that weights share if they differ only in scale.
+
+    Floats are compared to 13 places, which can move a result by about as little.
+    """
+    total = sum(weights.values())
+    if isinstance(total, float):
+        key = [(item, round(weight / total, _DIGITS)) for item, weight in weights.items()]
+        return total, frozenset(key)
+    return total, frozenset([(item, weight / total) for item, weight in weights.items()])
+
+
+class Follower:
+    """The minds of one side, and how observations, moves and reseating change them."""
+
+    def __init__(self, book: Book, work: Work) -> None:
+        self.book = book
+        self._work = work
+        self._minds: dict[frozenset[tuple[Reading, Number]], Mind] = {}
+        self._unstarted = cache(lambda first: Mind({}, first))
+        self.blank: Mind = self._unstarted(())
+        self.silent = self._mind({SILENCE: book.one})
+        self.observe = cache(self._observe)
+        self.decide = cache(self._decide)
+        self.reseat = cache(self._reseat)
+
+    def _mind(self, weights: Mapping[Reading, Number]) -> Mind:
+        self._work.spend(len(weights))
+        total, key = shares(weights)
+        if key not in self._minds:
+            self._minds[key] = Mind({reading: part / total for reading, part in weights.items()})
+        return self._minds[key]
+
+    def _merged(self, readings: Iterable[tuple[Reading, Number]]) -> Mind:
+        weights: dict[Reading, Number] = defaultdict(int)
+        for reading, chance in readings:
+            weights[reading] += chance
+        return self._mind(weights)
+
+    def _observe(self, mind: Mind, facts: Facts) -> Mind:
+        """The mind after an observation."""
+        if not mind.readings:
+            return self._unstarted(tuple(sorted(mind.first + facts)))
+        return self._merged(
+            noted for item in mind.readings.items() for noted in self._note(*item, facts)
+        )
+
+    def _note(
+        self, reading: Reading, chance: Number, facts: Facts
+    ) -> Iterator[tuple[Reading, Number]]:
+        """Keep only what some `if` asks about, so that minds differ as little as they can."""
+        step, lettering, observed = reading
+        if step is None:
+            yield reading, chance
+            return
+        topics = self.book.topics(step)
+        bearing = tuple([fact for fact in facts if (fact.kind, fact.word) in topics])
+        ways = split(lettering, told_apart(bearing))
+        for way in ways:
+            letters = {seat: letter for letter, seat in enumerate(seats_of(way))}
+            new = self.book.asked[step].intersection(renamed(bearing, letters))
+            yield Reading(step, way, observed | new), chance / len(ways)
+
+    def _decide(self, mind: Mind, known: Facts, living: tuple[int, ...]) -> Decision:
+        """The side's next move, given what it always knows and who is alive."""
+        after: dict[Facts, list[tuple[Reading, Number]]] = defaultdict(list)
+        silence = fault = self.book.one * 0
+        for chance, move, reading in self._draws(mind, known, living):
+            if move is None:
+                fault += chance
+            elif not move:
+                silence += chance
+            else:
+                after[move].append((reading, chance))
+        moves = {
+            move: (sum(chance for _, chance in readings), self._merged(readings))
+            for move, readings in after.items()
+        }
+        return Decision(moves, silence, fault)
+
+    def _draws(
+        self, mind: Mind, known: Facts, living: tuple[int, ...]
+    ) -> Iterator[tuple[Number, Facts | None, Reading]]:
+        if mind.readings:
+            for (step, lettering, observed), chance in self.observe(mind, known).readings.items():
+                rows = () if step is None else self.book.rows(step, observed)
+                yield from self._read(rows, lettering, observed, chance, living)
+            return
+        rows, letterings = self.book.opening(mind.first)
+        for lettering in letterings or [()]:
+            letters = {seat: letter for letter, seat in enumerate(seats_of(lettering))}
+            observed = frozenset(renamed(mind.first + known, letters))
+            chance = self.book.one / max(len(letterings), 1)
+            yield from self._read(rows, lettering, observed, chance, living)
+
+    def _read(
+        self,
+        rows: Rows,
+        lettering: Lettering,
+        observed: Observed,
+        chance: Number,
+        living: tuple[int, ...],
+    ) -> Iterator[tuple[Number, Facts | None, Reading]]:
+        """Draw a row: (chance, the move or () for silence or None for a fault, the next place)."""
+        if not rows:
+            yield chance, (), SILENCE
+        elif not {seat for pool in lettering for seat in pool}.issuperset(living):
+            yield chance, None, SILENCE
+            return
+        for row in rows:
+            named = mentioned(row.do)
+            if max((*named, *row.letters), default=0) >= len(lettering):
+                yield chance * row.chance, None, SILENCE
+                continue
+            dropped = [old for old in range(len(lettering)) if old not in row.letters]
+            ways = settle(lettering, named + dropped if row.letters else named)
+            share = chance * row.chance / len(ways)
+            for way in ways:
+                new = tuple([way[old] for old in row.letters]) or way
+                if row.do:
+                    move = renamed(
+                        row.do, {letter: way[letter][0] for letter in named if way[letter]}
+                    )
+                    place = SILENCE if row.next is None else Reading(row.next, new)
+                    yield share, move if len(move) == len(row.do) else None, place
+                elif row.next is None:
+                    yield share, (), SILENCE
+                else:
+                    seen = relettered(observed, row.letters) & self.book.asked[row.next]
+                    yield from self._read(self.book.rows(row.next, seen), new, seen, share, living)
+
+    def _reseat(self, mind: Mind, order: tuple[int, ...]) -> Mind:
+        """The same mind with seat ``order[i]`` as seat ``i``. Seats left out are dead."""
+        new_seat = {old: new for new, old in enumerate(order)}
+        if not mind.readings:
+            return self._unstarted(renamed(mind.first, new_seat))
+        moved = []
+        for reading, chance in mind.readings.items():
+            ways = split(reading.lettering, [new_seat])
+            for way in ways:
+                pools = [
+                    tuple(sorted([new_seat[s] for s in pool if s in new_seat])) for pool in way
+                ]
+                moved.append((reading._replace(lettering=tuple(pools)), chance / len(ways)))
+        return self._merged(moved)
