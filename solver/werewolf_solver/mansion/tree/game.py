@@ -1,0 +1,126 @@
+"""The Mansion up to seat symmetry, as a `Game` of its own.
+
+Each side sees and names moves in its own canonical letters (see `views`). It picks a kind of move,
+and chance picks uniformly among the moves of that kind. So the strategies here are exactly the
+symmetric strategies of the plain game: those that no reseating changes.
+
+Nothing is lost. The rules and the deal treat all seats alike, so against symmetric opponents a
+strategy earns the same as each of its reseated copies, and so does the uniform mix of the copies.
+That mix is symmetric, and with perfect recall it is a behaviour strategy (Kuhn's theorem). Hence
+a best response here earns as much as the best of all responses in the plain game, for any number
+of sides. Bounds on the value and gains from deviating carry over unchanged.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+
+from werewolf_models.config import MansionConfig
+from werewolf_models.game import CHANCE, END, Move
+from werewolf_models.mansion.facts import Facts, to_text
+from werewolf_solver.mansion.bounds import Profile
+from werewolf_solver.mansion.tree.places import Edge, Place, Places
+from werewolf_solver.mansion.tree.views import View, aligned, observed, reseated
+
+
+class Situation(NamedTuple):
+    """A place, and each side's view of its seats."""
+
+    place: Place
+    views: tuple[View, ...]
+
+
+class Outcome(NamedTuple):
+    """Where a move leads, and what each side sees of it in its own letters."""
+
+    after: Situation | int
+    seen: tuple[Facts | None, ...]
+
+
+class Draw(NamedTuple):
+    """Chance's pick within a kind of move: each outcome, with the number of moves that give it."""
+
+    outcomes: tuple[tuple[Outcome, int], ...]
+
+
+Node = Situation | Draw | int
+"""A number ends the game: it is the side that has won, or that can no longer fail to."""
+
+
+class SymmetricMansion:
+    """The reduced game. With a `profile`, the adversary keeps to those claims."""
+
+    def __init__(self, config: MansionConfig, profile: Profile | None = None) -> None:
+        self._places = Places(config, profile)
+        self.players = self._places.rules.players
+        self._unseen = (None,) * len(self.players)
+        self._observed = cache(observed)
+        self._reseated = cache(reseated)
+        self._aligned = cache(aligned)
+        self._text = cache(to_text)
+        self._fraction = cache(Fraction)
+        self._carried = cache(self._carry)
+
+    def start(self) -> Node:
+        """The situation before the deal."""
+        place = self._places.start
+        return Situation(place, (place.symmetry,) * len(self.players))
+
+    def mover(self, position: Node) -> int:
+        """The side to move, or CHANCE, or END."""
+        if isinstance(position, Situation):
+            return position.place.mover
+        return CHANCE if isinstance(position, Draw) else END
+
+    def payoffs(self, position: Node) -> tuple[Fraction, ...]:
+        """One for the winning side."""
+        return tuple(Fraction(side == position) for side in range(len(self.players)))
+
+    def moves(self, position: Node) -> list[Move[Node]]:
+        """A side's kinds of move, labelled in its own letters; or chance's numbered cases."""
+        if isinstance(position, int):
+            return []
+        if isinstance(position, Draw):
+            return self._chance_moves(position)
+        place, views = position
+        edges = self._places.edges(place)
+        if place.mover == CHANCE:
+            return self._chance_moves(self._draw(views, place.mover, edges))
+        kinds: dict[Facts, list[Edge]] = {}
+        for edge in edges:
+            kinds.setdefault(self._observed(views[place.mover], edge.action)[0], []).append(edge)
+        moves: list[Move[Node]] = []
+        for kind in sorted(kinds):
+            draw = self._draw(views, place.mover, kinds[kind])
+            if len(draw.outcomes) == 1:
+                moves.append(Move(self._text(kind), *draw.outcomes[0][0]))
+            else:
+                moves.append(Move(self._text(kind), draw, self._unseen))
+        return moves
+
+    def _chance_moves(self, draw: Draw) -> list[Move[Node]]:
+        total = sum([count for _, count in draw.outcomes])
+        return [
+            Move(f"case {number}", after, seen, self._fraction(count, total))
+            for number, ((after, seen), count) in enumerate(draw.outcomes, 1)
+        ]
+
+    def _draw(self, views: tuple[View, ...], mover: int, edges: Iterable[Edge]) -> Draw:
+        return Draw(tuple(Counter([self._follow(views, mover, edge) for edge in edges]).items()))
+
+    def _follow(self, views: tuple[View, ...], mover: int, edge: Edge) -> Outcome:
+        winner = self._places.sure_winner(edge.after)
+        if winner is not None:
+            return Outcome(winner, self._unseen)
+        carried = [self._carried(view, edge, side, mover) for side, view in enumerate(views)]
+        seen, views = zip(*carried, strict=True)
+        return Outcome(Situation(edge.after, self._aligned(edge.after.symmetry, views)), seen)
+
+    def _carry(self, view: View, edge: Edge, side: int, mover: int) -> tuple[Facts | None, View]:
+        """What one side sees of a move, and its view afterwards."""
+        if side == mover:
+            _, view = self._observed(view, edge.action)
+        wording, view = self._observed(view, edge.seen[side])
+        return wording or None, self._reseated(view, edge.order)

@@ -1,0 +1,101 @@
+"""The positions of the plain rules up to seat symmetry, tabulated as they are needed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from werewolf_models.config import MansionConfig
+from werewolf_models.game import END
+from werewolf_models.mansion import facts as say
+from werewolf_models.mansion.deck import cards
+from werewolf_models.mansion.facts import Fact, Facts
+from werewolf_models.mansion.game import Mansion, Seen
+from werewolf_models.mansion.position import Phase, Position
+from werewolf_solver.mansion.bounds import Profile
+from werewolf_solver.mansion.tree.views import Order, View, blank, observed, reseated
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Place:
+    """A position with the living in canonical order, and the reseatings that leave it as it is."""
+
+    position: Position
+    symmetry: View
+    mover: int
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Edge:
+    """A move. `action` and `seen` name the old seats, and `order` gives those of `after`."""
+
+    action: Facts
+    seen: Seen
+    order: Order
+    after: Place
+
+
+class Places:
+    """The graph of places. With a `profile`, the adversary keeps to those claims."""
+
+    def __init__(self, config: MansionConfig, profile: Profile | None = None) -> None:
+        self.rules = Mansion(config)
+        self._claims = None if profile is None else sorted(profile)
+        start = self.rules.start()
+        self.start = Place(start, blank(len(cards(config))), self.rules.mover(start))
+        self._places: dict[Position, Place] = {}
+        self._edges: dict[Place, list[Edge]] = {}
+        self._winners: dict[Place, int | None] = {}
+
+    def edges(self, place: Place) -> list[Edge]:
+        """Every move from a place."""
+        if place not in self._edges:
+            self._edges[place] = list(self._each_edge(place))
+        return self._edges[place]
+
+    def sure_winner(self, place: Place) -> int | None:
+        """The side that wins from here whatever anyone does, if there is one."""
+        if place not in self._winners:
+            self._winners[place] = self._find_winner(place)
+        return self._winners[place]
+
+    def _find_winner(self, place: Place) -> int | None:
+        if place.mover == END:
+            return self.rules.winner(place.position.roles)
+        winners = set()
+        for edge in self._each_edge(place):
+            winners.add(self.sure_winner(edge.after))
+            if None in winners or len(winners) > 1:
+                return None
+        return winners.pop()
+
+    def _each_edge(self, place: Place) -> Iterator[Edge]:
+        for action in self._actions(place.position):
+            after, seen = self.rules.play(place.position, action)
+            yield Edge(action, seen, *self._canonical(after))
+
+    def _actions(self, position: Position) -> list[Facts]:
+        if position.phase == Phase.DEAL:  # All deals are one deal, reseated.
+            deck = cards(self.rules.config)
+            return [tuple(Fact(say.IS, seat, word=role) for seat, role in enumerate(deck))]
+        actions = self.rules.actions(position)
+        if position.phase != Phase.CLAIM or self._claims is None:
+            return actions
+        return [
+            action
+            for action in actions
+            if sorted(fact.word for fact in action if fact.kind == say.CLAIMS) == self._claims
+        ]
+
+    def _canonical(self, position: Position) -> tuple[Order, Place]:
+        roles, claims, living = position.roles, position.claims, position.living
+        facts = (
+            *[Fact(say.IS, seat, word=roles[seat] + claims[seat]) for seat in living],
+            *position.pending,
+            *[fact._replace(word="before") for fact in position.memory],
+        )
+        _, symmetry = observed(blank(len(roles)), facts)
+        order = tuple(sorted(living, key=min(symmetry).__getitem__))
+        position = position.reseated(order)
+        if position not in self._places:
+            mover = self.rules.mover(position)
+            self._places[position] = Place(position, reseated(symmetry, order), mover)
+        return order, self._places[position]
