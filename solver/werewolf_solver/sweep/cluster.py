@@ -19,7 +19,8 @@ def solve_on_cluster(
         from distributed import Client, as_completed
     except ImportError:
         raise InputError("--scheduler needs Dask: install werewolf-solver[cluster]") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for logger in ("distributed", "distributed.client"):  # They would repeat our errors at length.
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -25,7 +25,8 @@ _FIGURES = {
 def figures(result: Mapping[str, Any]) -> dict[str, Cell]:
     """A result's headline numbers, by column."""
     if result["game"] == "duel":
-        found = {"villager_beats_werewolf": result["details"]["villager_beats_werewolf"]}
+        level = result["details"]["scores"][0]
+        found = {"villager_beats_werewolf": level["villager_beats_werewolf"]}
         if result["config"]["objective"] == "round":
             return {**found, "nash_conv": result["nash_conv"]}
         values = {(row["own_wins"], row["other_wins"]): row["value"] for row in result["scores"]}

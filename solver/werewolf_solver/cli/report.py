@@ -1,0 +1,41 @@
+"""`solve report`."""
+
+from pathlib import Path
+
+import click
+
+from werewolf_solver.cli import common
+from werewolf_solver.formats.atomic import check_folder
+
+_TITLE = "Werewolf balance report"
+
+
+@click.command("report")
+@click.argument("folders", type=common.PATH, nargs=-1, required=True, metavar="DIR...")
+@click.option("--out", type=common.PATH, required=True, metavar="DIR", help="The report's folder.")
+@click.option("--title", default=_TITLE, metavar="TEXT", help="The report's title.")
+def command(folders: tuple[Path, ...], out: Path, title: str) -> None:
+    """Write a balance report, as index.html and report.md, from output and sweep folders.
+
+    It solves nothing. Where a section lacks results, it names the command that supplies them.
+    The first Duel and the first Mansion named are the report's subjects.
+
+    \b
+      solve report duel-result grid --out report
+    """
+    from werewolf_solver.report import publish
+    from werewolf_solver.report.document import Missing
+
+    check_folder(out)
+    report = publish.compose(folders, title.strip() or _TITLE)
+    publish.save(report, out)
+    lines = [chapter.verdict.headline for chapter in report.chapters if chapter.verdict]
+    lines.append(f"Wrote {out / publish.PAGE} and {out / publish.MARKDOWN}")
+    missing = {block.command: None for block in report.blocks() if isinstance(block, Missing)}
+    if missing:
+        lines += [
+            "",
+            "For a fuller report, add the folders of:",
+            *(f"  {line}" for line in missing),
+        ]
+    common.echo_lines(lines)

@@ -1,0 +1,221 @@
+"""The Mansion's chapter: its verdict, each side's chances, and the model."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from werewolf_models.config import MansionConfig
+from werewolf_solver.report import charts, commands, mansion_changes, mansion_claims, mansion_decks
+from werewolf_solver.report.document import (
+    Block,
+    Chapter,
+    Chart,
+    Missing,
+    Points,
+    Section,
+    Table,
+    Text,
+    Verdict,
+)
+from werewolf_solver.report.figures import DASH, FAIR_WITHIN, Span, at_most, listed, percent
+from werewolf_solver.report.library import TALKS, Library, differences
+from werewolf_solver.report.mansion_words import (
+    FLOOR,
+    deck_words,
+    guarantee_meaning,
+    house_rule_words,
+    players,
+)
+from werewolf_solver.report.results import GuaranteeResult, RatesResult, Sides
+
+_TRUSTED_GAIN = 0.01
+"""Past this, three strategies are too far from an equilibrium for their rates to judge a deck."""
+
+_SHORT_FRACTION = 13
+
+
+@dataclass(frozen=True)
+class _Chances:
+    """All that is known about one Mansion, open talk first."""
+
+    rules: MansionConfig
+    no_talk: Sides | None
+    guarantees: list[GuaranteeResult]
+    three_sided: list[RatesResult]
+
+
+def chapter(library: Library, rules: MansionConfig) -> Chapter:
+    """All that the results say about one Mansion and those near it."""
+    known = _Chances(
+        rules,
+        library.no_talk(rules),
+        [result for talk in TALKS if (result := library.guarantee(rules, talk))],
+        [found for talk in TALKS if (found := library.three_sided(rules, talk))],
+    )
+    guarantee = next(iter(known.guarantees), None)
+    sections = [
+        Section("mansion-sides", "Each side's chances", list(_sides(known))),
+        Section("mansion-guarantee", "What the Village can guarantee", list(_guarantees(known))),
+        mansion_changes.roles(library, rules),
+        mansion_claims.lying(rules, guarantee),
+        mansion_changes.rules_section(library, rules),
+        mansion_decks.section(library, rules),
+        mansion_claims.opening(rules, guarantee),
+        _model(rules),
+    ]
+    subject = f"{players(rules)} players: {deck_words(rules)}"
+    return Chapter("mansion", "The Mansion", subject, sections, _verdict(known))
+
+
+def _leaning(rates: Mapping[str, float]) -> str:
+    """Which way a set of win rates leans, to follow "the Mansion"."""
+    first, second, *_ = ranked = sorted(rates, key=lambda side: -rates[side])
+    if rates[first] - rates[ranked[-1]] <= 2 * FAIR_WITHIN:
+        return "is close to even"
+    if rates[first] - rates[second] <= 2 * FAIR_WITHIN:
+        return f"favours the {first} and the {second} over the {ranked[-1]}"
+    return f"favours the {first}"
+
+
+def _value_leaning(value: Span) -> str | None:
+    """The same for the value of a game of two sides, or None if its bounds leave that open."""
+    if value.farthest_from(0.5) <= FAIR_WITHIN:
+        return "is close to even"
+    if value.lower > 0.5:
+        return "favours the Village"
+    return "favours the Werewolves" if value.upper < 0.5 else None
+
+
+def _wins(rates: Mapping[str, float]) -> str:
+    return listed([f"the {side} {percent(rate)}" for side, rate in rates.items()])
+
+
+def _verdict(known: _Chances) -> Verdict:
+    """The headline rests on the best evidence that is a win rate, and never on a floor."""
+    rules = known.rules
+    headlines, sentences, figures = [], [], []
+    settled = next((found for found in known.three_sided if found.gap <= _TRUSTED_GAIN), None)
+    if settled is not None:
+        rates = settled.rates.named(rules)
+        headlines.append(f"With {settled.config.talk} talk, the Mansion {_leaning(rates)}.")
+        sentences.append("These are the win rates of one equilibrium; others may differ.")
+        figures = [(percent(rate), f"of games go to the {side}") for side, rate in rates.items()]
+    for result in known.guarantees[:1]:
+        span, talk = result.bounds.span, result.config.talk
+        if not rules.foxes and (leaning := _value_leaning(span)):
+            headlines.append(f"With {talk} talk, the Mansion {leaning}.")
+        headlines.append(f"With {talk} talk, the Village can guarantee {span} of games.")
+        if figures:
+            sentences.append(f"Whatever the others do, the Village can guarantee {span}.")
+        else:
+            figures.append((str(span), f"is the Village's guarantee with {talk} talk"))
+        sentences.append(guarantee_meaning(rules))
+    if known.no_talk is not None:
+        rates = known.no_talk.named(rules)
+        headlines.append(f"With no talk, the Mansion {_leaning(rates)}.")
+        if figures:
+            sentences.append(f"With no talk, the wins go to {_wins(rates)}.")
+        else:
+            sentences.append("Every choice is made at random here. Talk can change these rates.")
+            figures = [(percent(p), f"of games go to the {side}") for side, p in rates.items()]
+    headlines.append("The Mansion was not solved closely enough for a verdict.")
+    return Verdict(headlines[0], " ".join(sentences), figures)
+
+
+def _sides(known: _Chances) -> Iterator[Block]:
+    rules = known.rules
+    rows = [("No talk", known.no_talk.named(rules))] if known.no_talk else []
+    notes = ["With no talk, every choice is made at random."] * len(rows)
+    for found in known.three_sided:
+        talk = found.config.talk
+        kind = "one equilibrium" if found.gap <= _TRUSTED_GAIN else "not yet an equilibrium"
+        rows.append((f"{talk.capitalize()} talk: {kind}", found.rates.named(rules)))
+        notes.append(f"With {talk} talk, no side gains over {at_most(found.gap)} by deviating.")
+    for result in known.guarantees:
+        value, talk = result.bounds.span, result.config.talk
+        shown = any(found.config.talk == talk for found in known.three_sided)
+        if not (rules.foxes or shown) and len(value.rounded()) == 1:
+            rates = {"Village": value.lower, "Werewolves": 1 - value.lower}
+            rows.append((f"{talk.capitalize()} talk: best play", rates))
+    if len(rows) > 1 and known.no_talk:
+        (_, before), (_, after) = rows[:2]
+        moves = [
+            f"the {side} from {percent(before[side])} to {percent(after[side])}" for side in before
+        ]
+        rest = f"It takes {listed(moves[1:])}. Each side plays for itself, on what it really knows."
+        yield Text(rest, f"Talk takes {moves[0]}.")
+    if rows:
+        yield Chart("mansion-sides", "Who wins the Mansion", charts.shares(rows), " ".join(notes))
+    for found in known.three_sided:
+        ranges = {side: Span(*ends) for side, ends in (found.details.range or {}).items()}
+        if any(span.width > 0 for span in ranges.values()):
+            title = f"The range over all equilibria found, with {found.config.talk} talk"
+            cells = [[side.capitalize(), str(span)] for side, span in ranges.items()]
+            yield Table(title, ["Side", "Win rate"], cells)
+    if known.no_talk is None:
+        yield Missing("no talk", commands.solve(replace(rules, talk="none"), "no-talk"))
+    if rules.foxes and not known.three_sided:
+        command = commands.solve(replace(rules, analysis="three_sided"), "three-sides")
+        yield Missing("the three sides' win rates with talk", command)
+    elif not (known.three_sided or known.guarantees):
+        yield Missing("the win rates with talk", commands.solve(rules, "open-talk"))
+
+
+def _proven(result: GuaranteeResult) -> str:
+    exact, talk = result.bounds.exact, result.config.talk
+    if exact is not None and len(exact) <= _SHORT_FRACTION:
+        return f"With {talk} talk it is exactly {exact}."
+    lower, upper = result.bounds.span.outwards(2)
+    unfinished = "" if result.converged else "; the run stopped before the bounds met"
+    return f"With {talk} talk it is proven to lie in {lower:.2f}{DASH}{upper:.2f}%{unfinished}."
+
+
+def _guarantees(known: _Chances) -> Iterator[Block]:
+    rules, results = known.rules, known.guarantees
+    if results:
+        best = results[0]
+        yield Text(
+            " ".join([guarantee_meaning(rules), *map(_proven, results)]),
+            f"One agreed plan secures {best.bounds.span} of games against any opposition.",
+        )
+        rows = [charts.Interval("No talk", rate=known.no_talk.village)] if known.no_talk else []
+        rows += [
+            charts.Interval(f"{result.config.talk.capitalize()} talk", result.bounds.span)
+            for result in results
+        ]
+        note = "Open talk is heard by all. Private talk is heard only by the Village's plan."
+        drawing = charts.intervals(rows, charts.Key())
+        yield Chart("mansion-guarantee", "The Village's chance, by kind of talk", drawing, note)
+    for talk in TALKS:
+        if all(result.config.talk != talk for result in results):
+            command = commands.solve(replace(rules, talk=talk), f"{talk}-talk")
+            yield Missing(f"the guarantee with {talk} talk", command)
+
+
+def _model(rules: MansionConfig) -> Section:
+    changed = house_rule_words(differences(rules, MansionConfig()))
+    model = (
+        "The Village follows one agreed, randomised plan: those with village roles tell it the "
+        "truth and obey it. The Werewolves and the Fox may claim any village role in the deck, and "
+        "may lie in every report. For the guarantee they are merged into one adversary that pools "
+        f"its knowledge and only wants the Village to lose. {FLOOR} In the three-sided result, "
+        "each side plays for its own win."
+    )
+    points = [
+        f"House rules in force: {'; '.join(changed)}." if changed else "No house rule is in force.",
+        "Assumed: the plan decides every vote, even where the Werewolves and the Fox could tie or "
+        "outvote it. Executions are always carried out.",
+        "Assumed: the Werewolves win once they are at least as many as all living village roles"
+        + (" and the Fox" if rules.fox_counts else ", not counting the Fox")
+        + ". A Fox that lives to the end wins alone.",
+        "Assumed: attacks, looks and guards are compulsory. The night is simultaneous, and causes "
+        "of death stay hidden.",
+        *["Assumed: the Werewolves do not see the Knight's lock, so an attack on it is wasted."]
+        * (not rules.visible_guard),
+        "Assumed: night orders are drawn in secret and, with open talk, shown truthfully at dawn. "
+        "A false Seer cannot pick a target afterwards.",
+        "Assumed: everyone claims a role on day 1, the Knight too. A table that times or hides its "
+        "claims may guarantee more than the open figure, but not more than the private one.",
+    ]
+    return Section("mansion-model", "The model and its assumptions", [Text(model), Points(points)])

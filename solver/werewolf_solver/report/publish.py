@@ -1,0 +1,65 @@
+"""From result folders to a report's files."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from werewolf_models.errors import InputError
+from werewolf_solver.formats import atomic
+from werewolf_solver.formats.text import read_lines
+from werewolf_solver.report import crib, duel, mansion, sources
+from werewolf_solver.report.document import Chart, Report
+from werewolf_solver.report.html_page import html_page
+from werewolf_solver.report.library import Library
+from werewolf_solver.report.markdown_page import markdown_page
+from werewolf_solver.report.svg import FILE_MARK
+
+PAGE = "index.html"
+MARKDOWN = "report.md"
+
+_MAX_BYTES = 1_000_000_000
+_MARK = "<!-- werewolf-solver report -->\n"
+_OUR_FIRST_LINES = (_MARK, f"<!-- {FILE_MARK} -->\n", ",".join(crib.HEADER) + "\n")
+
+
+def compose(folders: Sequence[Path], title: str) -> Report:
+    """The report that the results under these folders support."""
+    library = Library(folders)
+    main_duel, main_mansion = library.main_duel(), library.main_mansion()
+    chapters = [duel.chapter(library, main_duel)] if main_duel else []
+    chapters += [mansion.chapter(library, main_mansion)] if main_mansion else []
+    chapters.append(sources.chapter(library, main_duel and main_duel.config, main_mansion))
+    return Report(title, chapters)
+
+
+def save(report: Report, folder: Path) -> None:
+    """Replace an earlier report and its charts as one, and leave every other file alone."""
+    files: dict[str, Sequence[str]] = {
+        PAGE: [_MARK, html_page(report)],
+        MARKDOWN: [_MARK, markdown_page(report, PAGE)],
+    }
+    for section in report.sections:
+        files.update(section.files)
+    for block in report.blocks():
+        if isinstance(block, Chart):
+            files[block.file] = [block.drawing.file(block.title, block.note)]
+    with atomic.folder_to_write(folder):
+        atomic.replace_files(folder, files, PAGE, _earlier(folder, files))
+
+
+def _is_ours(path: Path) -> bool:
+    try:
+        return next(read_lines(path, _MAX_BYTES), "") in _OUR_FIRST_LINES
+    except InputError:
+        return False
+
+
+def _earlier(folder: Path, files: Mapping[str, object]) -> list[str]:
+    """The files of an earlier report. Refuses if a new file would replace somebody else's."""
+    for name in files:
+        if os.path.lexists(folder / name) and not _is_ours(folder / name):
+            raise InputError(
+                f"{folder / name} is not part of an earlier report, and would be overwritten: "
+                "move it, or choose another folder"
+            )
+    return [path.name for path in folder.glob("chart-*.svg") if _is_ours(path)]

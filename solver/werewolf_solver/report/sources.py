@@ -1,0 +1,102 @@
+"""The last chapter: results that no section drew, and where every figure came from."""
+
+from collections.abc import Iterator, Sequence
+
+from werewolf_models.config import DuelConfig, MansionConfig
+from werewolf_solver.report import charts, commands
+from werewolf_solver.report.document import Block, Chapter, Chart, Section, Table, Text
+from werewolf_solver.report.figures import at_most, counted, listed, percent
+from werewolf_solver.report.library import Library
+from werewolf_solver.report.mansion_words import FLOOR
+from werewolf_solver.report.results import (
+    DuelResult,
+    FileResult,
+    GuaranteeResult,
+    MansionResult,
+    RatesResult,
+    Result,
+)
+
+_MOST_DRAWN = 24
+
+
+def chapter(library: Library, duel: DuelConfig | None, mansion: MansionConfig | None) -> Chapter:
+    """Call this last, once the other chapters have looked up what they show."""
+    others = list(_others(library.unshown(), duel, mansion))
+    sections = [Section("other-results", "Other rules compared", others)] if others else []
+    sections.append(Section("all-results", "Where the figures come from", list(_sources(library))))
+    return Chapter("sources", "The results", counted(len(library.results), "folder"), sections)
+
+
+def _others(
+    results: Sequence[Result], duel: DuelConfig | None, mansion: MansionConfig | None
+) -> Iterator[Block]:
+    duels = [result for result in results if isinstance(result, DuelResult)]
+    mansions = [result for result in results if isinstance(result, MansionResult)]
+    if duel and duels:
+        rows = [
+            [
+                ", ".join(commands.settings(result.config, duel)),
+                percent(result.first_round.villager_beats_werewolf),
+                percent(result.values[1, 0]) if (1, 0) in result.values else "",
+                at_most(result.gap),
+            ]
+            for result in duels
+        ]
+        header = ["Changes", "Villager beats Werewolf", "Match chance at 1-0", "Accuracy"]
+        yield Table("Other Duels", header, rows, folded=len(rows) > _MOST_DRAWN)
+    if mansion and mansions:
+        drawn = [_interval(result, mansion) for result in mansions[:_MOST_DRAWN]]
+        more = f" The other {len(mansions) - len(drawn)} are listed below."
+        yield Chart(
+            "other-mansions",
+            "The Village's chance in other Mansions, named by what they change",
+            charts.intervals(drawn, charts.Key(rate="Village's win rate")),
+            FLOOR + more * (len(mansions) > len(drawn)),
+        )
+
+
+def _interval(result: MansionResult, base: MansionConfig) -> charts.Interval:
+    label = ", ".join(commands.settings(result.config, base))
+    if isinstance(result, GuaranteeResult):
+        return charts.Interval(label, result.bounds.span)
+    return charts.Interval(
+        label + " (unfinished)" * (not result.converged), rate=result.rates.village
+    )
+
+
+def _finding(result: Result) -> str:
+    if isinstance(result, FileResult):
+        values = ", ".join(f"{value:.6g}" for value in result.fields.values)
+        return f"{result.file}: values {values}; NashConv {result.fields.nash_conv:.2g}"
+    if isinstance(result, DuelResult):
+        chance = percent(result.first_round.villager_beats_werewolf)
+        return f"Villager beats Werewolf {chance}; accurate to {at_most(result.gap)}"
+    if isinstance(result, RatesResult):
+        rates = result.rates.named(result.config)
+        wins = ", ".join(f"{side} {percent(rate)}" for side, rate in rates.items())
+        if result.config.talk == "none":
+            return f"No talk: {wins}"
+        return f"{wins}; no side gains over {at_most(result.gap)}"
+    return f"Guarantee {result.bounds.span} with {result.config.talk} talk"
+
+
+def _sources(library: Library) -> Iterator[Block]:
+    results = library.results
+    text = (
+        f"This report was drawn from {counted(len(results), 'saved result')}, and solved nothing. "
+        "Where a folder keeps its tables, solve verify recomputes its bounds from them and the "
+        "plain rules. A range is a pair of proven bounds, rounded outwards; one number stands for "
+        "both if they round alike. A point is one percentage point."
+    )
+    if stopped := sum(not result.converged for result in results):
+        text += f" Of these runs, {stopped} stopped short of the tolerance, with true bounds."
+    yield Text(text)
+    for name, statuses in library.unsolved.items():
+        counts = listed([f"{count} {status}" for status, count in statuses.items()])
+        yield Text(f"The sweep {name} has points without a result: {counts}.")
+    rows = [
+        [result.name, _finding(result) + " (stopped short)" * (not result.converged)]
+        for result in results
+    ]
+    yield Table("Every result", ["Folder", "Finding"], rows, words=2, folded=len(rows) > 8)
