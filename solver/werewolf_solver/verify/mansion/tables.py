@@ -1,15 +1,19 @@
-"""What a Mansion's tables are worth. These take tables in memory, and read no files."""
+"""What a Mansion's tables are worth."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from werewolf_models.config import MansionConfig
+from werewolf_models.errors import InputError
 from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.game import VILLAGE, Mansion
-from werewolf_solver.formats.step_table import StepTable, table_name
+from werewolf_solver.formats.step_table import StepTable, read_step_table, table_name
 from werewolf_solver.verify.mansion.book import Book, Number
 from werewolf_solver.verify.mansion.informed import InformedAdversary
 from werewolf_solver.verify.mansion.match import Match, win_rates
-from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, profile_of
+from werewolf_solver.verify.mansion.minds import Follower
+from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, claimings, profile_of
 from werewolf_solver.verify.mansion.replay import replay
 from werewolf_solver.verify.mansion.response import Responder
 from werewolf_solver.verify.mansion.work import Work
@@ -50,6 +54,29 @@ class Tables:
         """How many of so many seeded games each side wins."""
         return replay(self.game, self.books, games, seed)
 
+    def first_executions(self, profile: Profile) -> Iterator[dict[str, Number]]:
+        """For each way that these claims can be heard, the plan's chances by claimed role."""
+        plan = Follower(self.books[VILLAGE], Work())
+        for results in claimings(self.game, profile):
+            for position, heard in results:
+                decision = plan.decide(plan.observe(plan.blank, heard), (), tuple(position.living))
+                mix: dict[str, Number] = defaultdict(int)
+                for move, (chance, _) in decision.moves.items():
+                    mix[position.claims[move[0].seat]] += chance
+                yield mix
+
     def _responder(self, side: int, work: Work | None) -> Responder:
         others = {other: book for other, book in self.books.items() if other != side}
         return Responder(self.game, others, work or Work())
+
+
+def read_tables(folder: Path, config: MansionConfig, *, exact: bool = False) -> Tables:
+    """The tables of an output folder. A step that nothing leads to is a sign of damage."""
+    tables = []
+    for side in Mansion(config).players:
+        table = read_step_table(folder / table_name(side), exact=exact)
+        cases = (case for step in (table.start, *table.steps.values()) for case in step)
+        if lost := table.steps.keys() - {row.next for case in cases for row in case.choices}:
+            raise InputError(f"{table_name(side)}: no row leads to step {min(lost)}")
+        tables.append(table)
+    return Tables(config, tables, exact=exact)

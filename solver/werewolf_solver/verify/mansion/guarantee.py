@@ -1,0 +1,133 @@
+"""The checks of the Village's guarantee."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from werewolf_models.config import MansionConfig
+from werewolf_models.errors import InputError, TooLargeError
+from werewolf_models.mansion.deck import claim_profiles
+from werewolf_models.mansion.facts import VILLAGER
+from werewolf_models.mansion.game import VILLAGE
+from werewolf_solver.verify.checks import Check
+from werewolf_solver.verify.mansion import stated
+from werewolf_solver.verify.mansion.book import Number
+from werewolf_solver.verify.mansion.opening import Profile
+from werewolf_solver.verify.mansion.stated import SLACK, chance, close, fraction, matching, shown
+from werewolf_solver.verify.mansion.tables import Tables, read_tables
+from werewolf_solver.verify.mansion.work import OutOfWorkError, Work
+
+Bounds = tuple[float, float]
+
+
+def check_guarantee(folder: Path, config: MansionConfig, result: Mapping[str, Any]) -> list[Check]:
+    """Both bounds, every claim profile's lower bound, and what the result derives from them."""
+    guarantee, details = result["village_guarantee"], result["details"]
+    lower, upper = _bounds(guarantee)
+    proven = _proven(result)
+    tables = read_tables(folder, config, exact=proven is not None)
+    profiles = _profiles(config, details["profiles"])
+    secured = {profile: _secured(tables, profile, low) for profile, (low, _) in profiles.items()}
+    least = min(secured.values())
+    most = _held_to(tables, upper)
+
+    held = "against the adversary's table, no plan wins more than"
+    checks = [
+        matching("against every claim, attack and lie, the Village's table wins", lower, least),
+        stated.not_checked(f"{held} {shown(upper)}")
+        if most is None
+        else matching(held, upper, most),
+        _each_profile(profiles, secured),
+        Check(
+            "the guarantee and the honest bounds are those of the claim profiles",
+            close(lower, min(low for low, _ in profiles.values()))
+            and close(upper, min(high for _, high in profiles.values()))
+            and all(low <= high + SLACK for low, high in profiles.values())
+            and _bounds(details["honest"]) == profiles[claim_profiles(config)[0]],
+        ),
+        _opening(tables, details["opening"]),
+        stated.convergence(result, upper - lower),
+    ]
+    if proven is not None:
+        checks += _proofs(proven, least, most)
+    return checks
+
+
+def _bounds(entry: Mapping[str, Any]) -> Bounds:
+    return chance(entry["lower"]), chance(entry["upper"])
+
+
+def _proven(result: Mapping[str, Any]) -> tuple[Fraction, Fraction] | None:
+    """The bounds that are stated as proven in fractions, if any are."""
+    value, bounds = result["village_guarantee"]["exact"], result["details"].get("exact_bounds")
+    pairs = {(fraction(value), fraction(value))} if value is not None else set()
+    if bounds is not None:
+        pairs.add((fraction(bounds["lower"]), fraction(bounds["upper"])))
+    if len(pairs) > 1:
+        raise InputError("the result's exact value is not what its exact bounds say")
+    return pairs.pop() if pairs else None
+
+
+def _profiles(config: MansionConfig, entries: list[Mapping[str, Any]]) -> dict[Profile, Bounds]:
+    profiles = {tuple(entry["claims"]): _bounds(entry) for entry in entries}
+    if len(profiles) != len(entries) or set(profiles) != set(claim_profiles(config)):
+        raise InputError("the result does not list each claim profile once")
+    return profiles
+
+
+def _secured(tables: Tables, profile: Profile, lower: float) -> Number:
+    """What the table is sure to win. The real adversary is searched only if the floor is short."""
+    floor = tables.floor(profile)
+    if floor >= lower - SLACK:
+        return floor
+    try:
+        return tables.secured(profile, Work(stated.WORK_LIMIT))
+    except OutOfWorkError:
+        raise TooLargeError(
+            f"against the claims {', '.join(profile)}, only {shown(floor)} of the stated "
+            f"{shown(lower)} is proven within {stated.WORK_LIMIT:,} steps"
+        ) from None
+
+
+def _held_to(tables: Tables, upper: float) -> Number | None:
+    if upper >= 1:
+        return 1
+    try:
+        return tables.best_response(VILLAGE, Work(stated.WORK_LIMIT), Fraction(upper) - 2 * SLACK)
+    except OutOfWorkError:
+        return None
+
+
+def _each_profile(profiles: Mapping[Profile, Bounds], secured: Mapping[Profile, Number]) -> Check:
+    for profile, (lower, _) in profiles.items():
+        if not close(lower, secured[profile]):
+            claim = f"against the claims {', '.join(profile)}, the Village's table wins"
+            return matching(claim, lower, secured[profile])
+    return Check("it wins the stated lower bound under each claim profile", True)
+
+
+def _opening(tables: Tables, entries: list[Mapping[str, Any]]) -> Check:
+    claim = "the first execution is as the Village's table has it"
+    liars = tables.game.config.werewolves + tables.game.config.foxes
+    for entry in entries:
+        profile = (*[VILLAGER] * (liars - len(entry["claims"])), *entry["claims"])
+        listed = {role: chance(share) for role, share in entry["execute"].items()}
+        if not any(
+            all(close(listed.get(role, 0), mix.get(role, 0)) for role in {*listed, *mix})
+            for mix in tables.first_executions(profile)
+        ):
+            return Check(f"{claim}: not so against the claims {', '.join(profile)}", False)
+    return Check(claim, True)
+
+
+def _proofs(
+    proven: tuple[Fraction, Fraction], least: Number, most: Number | None
+) -> Iterator[Check]:
+    lower, upper = proven
+    claim = "in fractions, the guarantee is at"
+    yield Check(f"{claim} least {shown(lower)}", lower <= least and close(lower, least))
+    if most is None:
+        yield stated.not_checked(f"{claim} most {shown(upper)}")
+    else:
+        yield Check(f"{claim} most {shown(upper)}", most <= upper and close(upper, most))

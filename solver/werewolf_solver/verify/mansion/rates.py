@@ -1,0 +1,70 @@
+"""The checks of win rates: with no talk, and of three sides that follow tables."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from werewolf_models.config import MansionConfig
+from werewolf_models.mansion.game import SIDES
+from werewolf_solver.verify.checks import Check
+from werewolf_solver.verify.mansion import stated
+from werewolf_solver.verify.mansion.book import Number
+from werewolf_solver.verify.mansion.no_talk import no_talk_rates
+from werewolf_solver.verify.mansion.stated import SLACK, chance, close, fraction, matching, shown
+from werewolf_solver.verify.mansion.tables import Tables, read_tables
+from werewolf_solver.verify.mansion.work import OutOfWorkError, Work
+
+_NAMES = ("the Village", "the Werewolves", "the Fox")
+
+
+def check_no_talk(config: MansionConfig, result: Mapping[str, Any]) -> list[Check]:
+    """A result with no talk: three exact rates, and the same as decimals."""
+    checks = []
+    for side, name, rate in zip(SIDES, _NAMES, no_talk_rates(config), strict=True):
+        exact = fraction(result["win_probability_exact"][side])
+        claim = f"with no talk, the chance of {name} is"
+        checks += [
+            Check(f"{claim} exactly {shown(exact)}", exact == rate),
+            matching(claim, chance(result["win_probability"][side]), float(rate)),
+        ]
+    return [*checks, Check("the result is final", result["converged"])]
+
+
+def check_baseline(config: MansionConfig, result: Mapping[str, Any]) -> list[Check]:
+    """The rates with no talk that stand beside another result, unless the deck is too large."""
+    listed = result["details"].get("no_talk")
+    if listed is None:
+        return []
+    rates = [chance(listed[side]) for side in SIDES]
+    claim = f"with no talk, the three sides win {', '.join(map(shown, rates))}"
+    return [Check(claim, all(map(close, rates, no_talk_rates(config))))]
+
+
+def check_three_sides(
+    folder: Path, config: MansionConfig, result: Mapping[str, Any]
+) -> list[Check]:
+    """The rates that the three tables give and, within the work limit, each side's best gain."""
+    tables = read_tables(folder, config)
+    gains = [chance(result["deviation_gain"][side]) for side in SIDES]
+    rates = tables.rates()
+    checks = [
+        matching(f"by the tables, the chance of {name} is", chance(listed), rate)
+        for side, name, rate in zip(SIDES, _NAMES, rates, strict=True)
+        for listed in [result["win_probability"][side]]
+    ]
+    playing = range(len(SIDES) if config.foxes else len(SIDES) - 1)
+    checks += [_gain(tables, side, rates[side], gains[side]) for side in playing]
+    return [*checks, stated.convergence(result, max(gains))]
+
+
+def _gain(tables: Tables, side: int, rate: Number, gain: float) -> Check:
+    claim = f"by deviating, {_NAMES[side]} can gain at most {shown(gain)}"
+    most = rate + Fraction(gain) + SLACK
+    try:
+        best = tables.best_response(side, Work(stated.WORK_LIMIT), most)
+    except OutOfWorkError:
+        return stated.not_checked(claim)
+    if best > most:
+        return Check(f"{claim} (recomputed: {shown(best - rate)})", False)
+    return Check(claim, True)

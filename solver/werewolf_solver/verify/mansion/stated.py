@@ -1,0 +1,63 @@
+"""What a result states, and how closely a recomputed number must match it."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any, Final
+
+from werewolf_models.errors import InputError, quoted
+from werewolf_solver.formats.numbers import parse_number
+from werewolf_solver.verify.checks import Check
+from werewolf_solver.verify.mansion.book import Number
+
+SLACK: Final = Fraction(1, 10**9)
+"""Room for rounding in sums of floats."""
+
+WORK_LIMIT: Final = 40_000_000
+"""The steps that one search may take: a few minutes and gigabytes."""
+
+
+def chance(stated: object) -> float:
+    """A stated probability."""
+    if isinstance(stated, bool) or not isinstance(stated, int | float):
+        raise InputError(f"the result has {quoted(stated)} in place of a number")
+    if not -SLACK <= stated <= 1 + SLACK:
+        raise InputError(f"the result has {quoted(stated)} in place of a probability")
+    return stated
+
+
+def fraction(stated: object) -> Fraction:
+    """A stated exact value."""
+    if not isinstance(stated, str):
+        raise InputError(f"the result has {quoted(stated)} in place of a fraction in a string")
+    return parse_number(stated)
+
+
+def close(stated: Number, computed: Number) -> bool:
+    """Whether two numbers differ by rounding alone."""
+    return abs(stated - computed) <= SLACK
+
+
+def shown(number: Number) -> str:
+    """A number for a person: a short fraction as it is, and anything else to ten places."""
+    if isinstance(number, Fraction) and number.denominator < 10**12:
+        return str(number)
+    return f"{round(float(number), 10) + 0.0:.10g}"
+
+
+def matching(claim: str, stated: Number, computed: Number) -> Check:
+    """A claim that ends with its number, and names the recomputed one if that differs."""
+    passed = close(stated, computed)
+    found = "" if passed else f" (recomputed: {shown(computed)})"
+    return Check(f"{claim} {shown(stated)}{found}", passed)
+
+
+def not_checked(claim: str) -> Check:
+    """A claim that neither passed nor failed."""
+    return Check(f"{claim}: the search passed its limit of {WORK_LIMIT:,} steps", None)
+
+
+def convergence(result: Mapping[str, Any], gap: float) -> Check:
+    """Whether `converged` is what the stated gap and tolerance make it."""
+    tolerance, converged = result["details"]["tolerance"], result["converged"]
+    claim = f"the tolerance of {tolerance:g} is {'met' if converged else 'missed'}"
+    return Check(claim, converged == (gap <= tolerance))
