@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable
 
 _LONGEST_QUOTE = 60
@@ -23,7 +24,7 @@ def quoted(value: object) -> str:
 
 def canonical(name: str) -> str:
     """A name as we spell it, whatever its letter case, spaces and hyphens."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
 def nearest(name: str, names: Iterable[str]) -> str:

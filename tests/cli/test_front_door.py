@@ -112,6 +112,25 @@ def test_verify_reports_as_json_and_refuses_a_newer_format(run_solve, tmp_path):
     assert "newer" in run.err
 
 
+@pytest.mark.parametrize(
+    ("outcomes", "code", "last_line"),
+    [
+        ([True], 0, "Verified."),
+        ([True, None], 0, "Verified, apart from 1 claim that was not checked."),
+        ([True, None, False], 1, "Verification failed."),
+        ([None], 1, "Verification failed."),
+        ([], 1, "Verification failed."),
+    ],
+)
+def test_an_unchecked_claim_is_never_passed_off_as_checked(
+    run_solve, monkeypatch, outcomes, code, last_line
+):
+    verdict = werewolf_solver.Verdict(tuple(werewolf_solver.Check("", held) for held in outcomes))
+    monkeypatch.setattr("werewolf_solver.cli.verify.verify_folder", lambda _: verdict)
+    run = run_solve("verify", "folder")
+    assert (run.code, run.out.splitlines()[-1]) == (code, last_line)
+
+
 def test_ctrl_c_keeps_true_bounds(run_solve, tmp_path, monkeypatch):
     (tmp_path / "game.nfg").write_text(PENNIES)
     monkeypatch.setattr(common.Progress, "__call__", lambda *_: signal.raise_signal(signal.SIGINT))

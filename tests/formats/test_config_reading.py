@@ -35,6 +35,7 @@ def test_a_mansion_preset_seats_as_many_as_its_name_says(name):
         "analysis='three_sided'",
         "Friday's rules\n GAME = Mansion\nVillagers=4.0\nFox Counts=TRUE\nanalysis=Three-Sided",
         "game = \u201cmansion\u201d\nvillagers = '4'\nfox-counts = yes\nanalysis\xa0= three sided",
+        "```toml\ngame = '\uff4dansion'\nvillagers = 4\nfox_counts=1\nanalysis='three_sided'\n```",
     ],
 )
 def test_configs_as_people_save_them(tmp_path, text):

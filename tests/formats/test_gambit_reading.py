@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from werewolf_models.errors import InputError, TooLargeError
-from werewolf_solver.formats.gambit import efg, nfg
+from werewolf_solver.formats.gambit import efg, nfg, scanner
 from werewolf_solver.formats.gambit.game import MAX_DEPTH
 from werewolf_solver.formats.gambit.read import read_game
 
@@ -192,6 +192,13 @@ def test_depth_is_limited_but_not_by_recursion(read):
     assert len(read(chain(10_000, node)).infosets[0]) == 10_000
     with pytest.raises(TooLargeError, match="moves deep"):
         read(chain(MAX_DEPTH + 1, 'p "" 1 {} {{ "" }} 0\n'))
+
+
+@pytest.mark.parametrize("text", [TREE, OUTCOME_TABLE], ids=["tree", "table"])
+def test_a_list_past_the_limit_is_refused(read, monkeypatch, text):
+    monkeypatch.setattr(scanner, "MAX_LIST", 2)
+    with pytest.raises(TooLargeError, match=r"line [23]: a list has over 2 names"):
+        read(text)
 
 
 def test_exact_products_cannot_grow_without_limit(read, monkeypatch):

@@ -7,6 +7,9 @@ import click
 
 from werewolf_solver.cli import common
 from werewolf_solver.verify import verify_folder
+from werewolf_solver.verify.checks import Verdict
+
+_MARKS = {True: "ok", False: "FAILED", None: "not checked"}
 
 
 @click.command("verify")
@@ -24,8 +27,17 @@ def command(context: click.Context, folder: Path, as_json: bool) -> None:
         checks = [check._asdict() for check in verdict.checks]
         click.echo(json.dumps({"passed": verdict.passed, "checks": checks}, indent=2))
     else:
-        common.echo_lines(
-            f"{'ok' if check.passed else 'FAILED':<6}  {check.claim}" for check in verdict.checks
-        )
-        click.echo("Verified." if verdict else "Verification failed.")
+        common.echo_lines(_lines(verdict))
     context.exit(0 if verdict else common.FAILED)
+
+
+def _lines(verdict: Verdict) -> list[str]:
+    width = max((len(_MARKS[check.passed]) for check in verdict.checks), default=0)
+    lines = [f"{_MARKS[check.passed]:<{width}}  {check.claim}" for check in verdict.checks]
+    skipped = sum(check.passed is None for check in verdict.checks)
+    if not verdict:
+        return [*lines, "Verification failed."]
+    if skipped:
+        claims = "1 claim that was" if skipped == 1 else f"{skipped} claims that were"
+        return [*lines, f"Verified, apart from {claims} not checked."]
+    return [*lines, "Verified."]

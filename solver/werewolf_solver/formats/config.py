@@ -100,7 +100,7 @@ def _assignments(path: Path) -> Iterator[tuple[int, str, object]]:
     lines = read_text(path, MAX_CONFIG_BYTES).translate(_TYPESET).split("\n")
     filled = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
     for number, line in filled:
-        if line.startswith("#") or (number == filled[0][0] and _is_title(line)):
+        if line.startswith(("#", "```")) or (number == filled[0][0] and _is_title(line)):
             continue
         setting = _assignment(line.partition("#")[0])
         if setting is None:

@@ -29,7 +29,9 @@ def verify_folder(folder: Path) -> Verdict:
         return _failed(str(error))
     except _MALFORMED as error:
         return _failed(f"the files are malformed ({type(error).__name__}: {error})")
-    return Verdict(tuple(Check(check.claim, bool(check.passed)) for check in checks))
+    return Verdict(
+        tuple(Check(claim, held if held is None else bool(held)) for claim, held in checks)
+    )
 
 
 def _failed(cause: str) -> Verdict:

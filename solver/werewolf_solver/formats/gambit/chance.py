@@ -2,10 +2,11 @@
 
 import math
 import re
+from collections import Counter
 from fractions import Fraction
 
 from werewolf_models.errors import InputError, TooLargeError
-from werewolf_solver.formats.gambit.scanner import STRING
+from werewolf_solver.formats.gambit.scanner import STRING, check_list
 from werewolf_solver.formats.numbers import MOST_ROUNDING, parse_number
 
 MAX_BITS = 200_000  # Of a sum or product of the file's numbers: about 60,000 digits.
@@ -25,13 +26,16 @@ def bits(number: Fraction) -> int:
 
 def read_probabilities(actions: str) -> tuple[tuple[Fraction, ...], bool]:
     """The probabilities in a list of actions, and whether they had to be mended to add to 1."""
+    check_list(actions)
     before, *spellings = (part.strip().strip(",;") for part in _STRING.split(actions))
     if before:
         raise InputError("each action of a chance node is a name in quotes, then a probability")
-    probabilities = [parse_number(spelling, decimal_comma=True) for spelling in spellings]
-    if any(probability < 0 for probability in probabilities):
+    counts = Counter(spellings)
+    numbers = {spelling: parse_number(spelling, decimal_comma=True) for spelling in counts}
+    if any(number < 0 for number in numbers.values()):
         raise InputError("a probability is negative")
-    total = _total(probabilities)
+    probabilities = [numbers[spelling] for spelling in spellings]
+    total = _total([numbers[spelling] * count for spelling, count in counts.items()])
     if total == 1:
         return tuple(probabilities), False
     errors = _rounding_errors(spellings)

@@ -58,7 +58,7 @@ class _TreeReader:
         self.lotteries: dict[int, tuple[int, ...]] = {}
         self.lottery_lists: dict[str, tuple[int, ...]] = {}
         self.chances = [Fraction(1)]
-        self.chance_index: dict[Fraction, int] = {}
+        self.chance_index: dict[tuple[int, int, int], int] = {}
         self.products: dict[tuple[int, int], int] = {}
         self.rows = array("I", [0] * self.count)
         self.outcomes: dict[int, int] = {}
@@ -183,7 +183,9 @@ class _TreeReader:
         return lottery
 
     def _chance(self, probability: Fraction) -> int:
-        index = self.chance_index.setdefault(probability, len(self.chances))
+        # The hashes of powers of two repeat, so the key needs their length too.
+        key = *probability.as_integer_ratio(), probability.denominator.bit_length()
+        index = self.chance_index.setdefault(key, len(self.chances))
         if index == len(self.chances):
             self.chances.append(self._counted(probability))
         return index

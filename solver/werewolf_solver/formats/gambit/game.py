@@ -17,6 +17,7 @@ from werewolf_solver.formats.numbers import parse_number
 
 MAX_GAME_BYTES = 250_000_000
 MAX_PLAYERS = 32
+MAX_LIST = 2_000_000
 MAX_DEPTH = 100_000
 MAX_PAYOFFS = 60_000_000  # Leaves times players.
 MAX_PAYOFF = 10**100

@@ -15,16 +15,16 @@ from werewolf_solver.formats.gambit.scanner import (
     STRING,
     STRINGS,
     Scanner,
-    labels,
     split_numbers,
 )
 
 _OPEN = re.compile(r"\s*+\{")
 _CLOSE = re.compile(r"\s*+\}")
-_COUNTS = re.compile(r"((?:[\s,;]*+[0-9]{1,30}+(?![0-9]))*+)[\s,;]*+\}")
+_COUNTS = re.compile(r"((?:[\s,;]*+[0-9]{1,30}+(?![0-9])){0,1000}+)[\s,;]*+\}")
 _NAMES = re.compile(STRINGS)
 _OUTCOME = re.compile(rf'\{{\s*+(?:{STRING})?+([^{{}}"]*+)\}}\s*+')
-_GAP = re.compile(r"[\s;,](?<!\d,)(?=[^\s%])|,(?=\D)")
+_GAP = re.compile(r"[\s,](?=[^\s%])")
+_GAP_BETWEEN_DECIMAL_COMMAS = re.compile(r"[\s;](?=[^\s%])")
 _PIECE = 1 << 18
 
 
@@ -33,8 +33,8 @@ def _strategies(scanner: Scanner) -> tuple[list[int], list[tuple[str, ...]]]:
     expected = 'the strategies, as counts { 3 2 } or names { { "a" "b" } { "x" "y" } }'
     start = scanner.take(_OPEN, expected).end()
     names = []
-    while scanner.peek() == "{":
-        names.append(labels(scanner.take(_NAMES, expected)[1]))
+    while scanner.peek() == "{" and len(names) <= len(scanner.players):
+        names.append(scanner.labels(scanner.take(_NAMES, expected), 1))
     if names:
         scanner.take(_CLOSE, expected)
         counts = list(map(len, names))
@@ -52,11 +52,11 @@ def _strategies(scanner: Scanner) -> tuple[list[int], list[tuple[str, ...]]]:
     return counts, names
 
 
-def _pieces(scanner: Scanner) -> Iterator[tuple[int, str]]:
+def _pieces(scanner: Scanner, decimal_commas: bool) -> Iterator[tuple[int, str]]:
     """The rest of the file, cut between numbers, so that its words never all exist at once."""
     text, start = scanner.text, scanner.at
     while start < len(text):
-        gap = _GAP.search(text, start + _PIECE)
+        gap = (_GAP_BETWEEN_DECIMAL_COMMAS if decimal_commas else _GAP).search(text, start + _PIECE)
         end = gap.end() if gap else len(text)
         yield start, text[start:end]
         start = end
@@ -68,15 +68,19 @@ def _has_decimal_commas(scanner: Scanner, needed: int) -> bool:
         return True
     if scanner.text.find(",", scanner.at) < 0:
         return False
-    return sum(len(split_numbers(piece, False)) for _, piece in _pieces(scanner)) != needed
+    if re.compile(r",\d++,").search(scanner.text, scanner.at):
+        return False
+    return sum(len(split_numbers(piece, False)) for _, piece in _pieces(scanner, False)) != needed
 
 
 def _body(scanner: Scanner, needed: int, meanings: dict[str, int]) -> NDArray[np.uint32]:
     """What each of the remaining words stands for."""
     decimal_commas = _has_decimal_commas(scanner, needed)
     body = array("I")
-    for start, piece in _pieces(scanner):
+    for start, piece in _pieces(scanner, decimal_commas):
         done = len(body)
+        if done > needed + _PIECE:
+            raise scanner.error(start, f"{needed:,} numbers needed, but far more are given")
         try:
             body.extend(map(meanings.__getitem__, split_numbers(piece, decimal_commas)))
         except InputError as error:

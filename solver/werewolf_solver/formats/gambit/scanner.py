@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from werewolf_models.errors import InputError, TooLargeError, quoted
-from werewolf_solver.formats.gambit.game import MAX_PLAYERS, Payoffs
+from werewolf_solver.formats.gambit.game import MAX_LIST, MAX_PLAYERS, Payoffs
 
 STRING = r'"(?:[^"\\]++|\\"?+)*+"'
 STRINGS = rf"\{{((?:[\s,;]*+{STRING})*+)[\s,;]*+\}}"
@@ -17,7 +17,7 @@ _SPACE = re.compile(r"\s*+")
 _OPENING = re.compile(r"^[^\S\n]*+(EFG|NFG)\s++(\d++)\s++[RD]\b", re.IGNORECASE | re.MULTILINE)
 _NAMES = re.compile(rf"\s*+({STRING})\s*+{STRINGS}")
 _COMMENT = re.compile(rf"\s*+(?:{STRING})?+")
-_HEADER_WITHIN = 10_000
+_NEARBY = 10_000  # Characters in which to look for the header, or for a missing quote.
 _VERSIONS = {"EFG": "2", "NFG": "1"}
 _LOOSE_PERCENT = re.compile(r"(?<=\d)\s++%")
 
@@ -27,8 +27,15 @@ def label(string: str) -> str:
     return string[1:-1].replace('\\"', '"')
 
 
+def check_list(strings: str) -> None:
+    """Refuse a list that is too long, before it is split."""
+    if strings.count('"') > 2 * MAX_LIST:
+        raise TooLargeError(f"a list has over {MAX_LIST:,} names, the limit")
+
+
 def labels(strings: str) -> tuple[str, ...]:
     """The text of each string in a list."""
+    check_list(strings)
     return tuple(map(label, _STRING.findall(strings)))
 
 
@@ -49,7 +56,7 @@ class Scanner:
         self.text = text
         self.at = 0
         self.numbers = Payoffs()
-        opening = _OPENING.search(text, 0, _HEADER_WITHIN)
+        opening = _OPENING.search(text, 0, _NEARBY)
         if opening is None:
             raise self.unexpected("EFG 2 R or NFG 1 R, which start a Gambit file")
         self.kind = opening[1].upper()
@@ -58,7 +65,7 @@ class Scanner:
             raise self.error(opening.start(), cause)
         self.at = opening.end()
         names = self.take(_NAMES, 'a title and the players, as in "title" { "one" "two" }')
-        self.title, self.players = label(names[1]), labels(names[2])
+        self.title, self.players = label(names[1]), self.labels(names, 2)
         if not self.players:
             raise self.error(names.start(2), "the game has no players")
         if len(self.players) > MAX_PLAYERS:
@@ -73,6 +80,13 @@ class Scanner:
         self.at = found.end()
         return found
 
+    def labels(self, found: re.Match[str], group: int) -> tuple[str, ...]:
+        """The names in a list that `take` matched."""
+        try:
+            return labels(found[group])
+        except InputError as error:
+            raise self.error(found.start(group), error) from None
+
     def skip_comment(self) -> None:
         """Pass the optional string after the header."""
         self.take(_COMMENT, "a comment")
@@ -84,7 +98,9 @@ class Scanner:
 
     def payoffs(self, text: str) -> list[int]:
         """The indices of one payoff for each player. The caller adds the line to an error."""
-        spellings = split_numbers(text, decimal_commas=";" in text)
+        if len(text) > MAX_LIST:
+            raise TooLargeError(f"a list of payoffs has over {MAX_LIST:,} characters, the limit")
+        spellings = split_numbers(text, ";" in text)
         if len(spellings) != len(self.players):
             hint = ""
             if len(spellings) > len(self.players) and re.search(r"\d,\d", text):
@@ -108,7 +124,7 @@ class Scanner:
         line_end = self.text.find("\n", self.at)
         line_end = len(self.text) if line_end < 0 else line_end
         at = self.at
-        while (at := self.text.find('"', at, line_end)) >= 0:
+        while (at := self.text.find('"', at, min(line_end, self.at + _NEARBY))) >= 0:
             string = _STRING.match(self.text, at)
             if string is None:
                 return self.error(at, "the string opened here is never closed")
