@@ -4,17 +4,11 @@ import math
 
 import pytest
 
+from mansion_decks import deck
 from verify.labelled import BruteForce, random_tables
-from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.deck import claim_profiles
 from werewolf_solver.verify.mansion.opening import profile_of
 from werewolf_solver.verify.mansion.tables import Tables
-
-
-def deck(letters, **rules):
-    keys = ("villagers", "seers", "mediums", "knights", "werewolves", "foxes")
-    counts = {key: letters.count(letter) for key, letter in zip(keys, "VSMKWF", strict=True)}
-    return MansionConfig(**counts, **rules)
 
 
 def case(letters, *, slow=False, **rules):
