@@ -127,7 +127,7 @@ def make_config(keys: Mapping[str, object], settings: Mapping[str, object] | Non
 
 def with_settings(config: Config, settings: Mapping[str, object]) -> Config:
     """A copy of a config with some keys changed, checked against the rules."""
-    changes = {}
+    changes: dict[str, Any] = {}
     for key, value in settings.items():
         if canonical(str(key)) != "game":
             changes.update([parse_setting(type(config), str(key), value)])

@@ -31,12 +31,10 @@ _ONE_PRESS = 0.25  # Seconds. A launcher may pass on a signal that the terminal 
 _COMPILING = "First run: compiling the solver's kernels, which later runs reuse."
 
 
-class _PathType(click.ParamType[Path]):
+class _PathType(click.Path):
     """A path, with ~ expanded. An empty one, as from an unset shell variable, is refused."""
 
-    name = "path"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if value == "":
             self.fail("the path is empty", param, ctx)
         return Path(os.path.expanduser(value))

@@ -68,6 +68,7 @@ class _LazyGroup(click.Group):
 @click.pass_context
 def command(
     context: click.Context,
+    /,
     source: str | None,
     assignments: tuple[str, ...],
     time_limit: float | None,

@@ -132,13 +132,12 @@ def _search_general(
 def _proven(game: FileGame, form: SequenceForm, found: _Found, control: Control) -> _Found:
     """Rational strategies, measured in rationals; or `found`, if there are none to write down."""
     from werewolf_solver.engine.exact import prove
+    from werewolf_solver.engine.general import prove_equilibrium
     from werewolf_solver.engine.rational import exact_evaluate
 
     control.report("Proving in rational arithmetic")
     if game.constant is None:
-        from werewolf_solver.engine.general import prove_equilibrium
-
-        exact = prove_equilibrium(form, found.profile)
+        exact = prove_equilibrium(form, found.profile, control)
     else:
         exact = prove(form, found.profile, control).strategies
     if exact is None or not all(map(_printable, exact)):

@@ -160,7 +160,7 @@ class FileGame:
                 return None
         return total
 
-    def _outcome_pairs(self) -> Iterator[tuple[int, int]]:
+    def _outcome_pairs(self) -> Iterator[list[int]]:
         for start in range(0, len(self.outcomes), _BLOCK):
             pairs = np.unique(self.outcomes[start : start + _BLOCK].view(np.uint64))
             yield from pairs.view(np.uint32).reshape(-1, 2).tolist()

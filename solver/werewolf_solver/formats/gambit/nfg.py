@@ -32,7 +32,7 @@ def _strategies(scanner: Scanner) -> tuple[list[int], list[tuple[str, ...]]]:
     """How many strategies each player has, and their names if the file gives any."""
     expected = 'the strategies, as counts { 3 2 } or names { { "a" "b" } { "x" "y" } }'
     start = scanner.take(_OPEN, expected).end()
-    names = []
+    names: list[tuple[str, ...]] = []
     while scanner.peek() == "{" and len(names) <= len(scanner.players):
         names.append(scanner.labels(scanner.take(_NAMES, expected), 1))
     if names:
