@@ -4,7 +4,10 @@ import itertools
 import random
 from fractions import Fraction
 
+import numpy as np
+
 from werewolf_models.game import CHANCE, END, Move
+from werewolf_solver.engine.form import SequenceForm, Treeplex
 
 
 class Kuhn:
@@ -81,3 +84,63 @@ class RandomGame:
         draws = [Fraction(rng.randint(-self.spread, self.spread)) for _ in self.players]
         paid = [draw * self.scale + self.shift for draw in draws]
         return (paid[0], -paid[0]) if self.zero_sum else tuple(paid)
+
+
+class Chain:
+    """Players stop or go on in turn. Whoever stops loses 1; the chain's end is a draw."""
+
+    players = ("first", "second")
+
+    def __init__(self, length):
+        self.length = length
+
+    def start(self):
+        return (0, False)
+
+    def mover(self, position):
+        return END if position[1] or position[0] == self.length else position[0] % 2
+
+    def moves(self, position):
+        step, unseen = position[0], (None, None)
+        return [Move("stop", (step, True), unseen), Move("go", (step + 1, False), unseen)]
+
+    def payoffs(self, position):
+        won = Fraction((1 if position[0] % 2 else -1) if position[1] else 0)
+        return (won, -won)
+
+
+def normal_form(table):
+    """The game of an array with an axis for each player, and a last axis for their payoffs."""
+    table = np.array(table, dtype=object)
+    shape = table.shape[:-1]
+    cells = np.indices(shape).reshape(len(shape), -1)
+    players = [Treeplex.from_widths([0], [width]) for width in shape]
+    payoffs = table.reshape(-1, len(shape)).tolist()
+    return SequenceForm.from_arrays(players, cells + 1, [1] * len(payoffs), payoffs)
+
+
+def zero_sum(matrix):
+    """The matrix game that pays these entries to the row player."""
+    return normal_form([[(entry, -entry) for entry in row] for row in matrix])
+
+
+def expected_payoffs(game, policy, position=None, known=None):
+    """Walk the game itself. `policy` maps a player and what they know to probabilities."""
+    position = game.start() if known is None else position
+    known = known or [()] * len(game.players)
+    mover = game.mover(position)
+    if mover == END:
+        return np.array(game.payoffs(position), dtype=float)
+    total = 0.0
+    for index, move in enumerate(game.moves(position)):
+        share = move.probability if mover == CHANCE else policy[mover, known[mover]][index]
+        after = [
+            (
+                *steps,
+                *[(True, move.label)] * (player == mover),
+                *[(False, seen)] * (seen is not None),
+            )
+            for player, (steps, seen) in enumerate(zip(known, move.seen, strict=True))
+        ]
+        total = total + float(share) * expected_payoffs(game, policy, move.after, after)
+    return total

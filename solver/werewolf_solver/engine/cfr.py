@@ -43,7 +43,6 @@ RULES: Final[dict[Variant, Rule]] = {
 MAX_ITERATIONS = 1_000_000
 _SLICE_WORK = 100_000_000  # Sequences and entries visited between looks at the clock.
 _ROUNDING = 4e-16  # In units of the largest payoff, a smaller gap is noise.
-_WARMTH = 0.5
 _OPENING = 200  # Iterations of PDCFR+, which finish most small games, before the first hand-over.
 _FIRST_REVIEW = 1500
 _GOOD_PROGRESS = 0.1  # A variant stays if it shrinks the gap by this while the iterations double.
@@ -90,7 +89,7 @@ class Learner:
             # Regrets as a cold run would have gathered them, but in proportion to the start.
             uniform = form.uniform()
             reach = [counterfactual_reach(form, player, uniform) for player in range(2)]
-            self.state.regret[:] = _WARMTH * layout.pack(reach) * self.state.strategy
+            self.state.regret[:] = layout.pack(reach) * self.state.strategy
         self.record = Record(self.state.plan.copy(), np.full(2, np.inf), np.zeros(layout.size))
         self._run = np.zeros(4)
         self._run[RESTART_GAP] = np.inf

@@ -1,11 +1,24 @@
-"""The default solver for two-player constant-sum games."""
+"""The default solver for two-player constant-sum games.
 
+CFR runs first, since it often finishes long before an LP would. Whenever its iterations have
+tripled without the end in sight, the simplex method gets a turn of about the same cost: on the
+whole game if that is small, or else on the actions that CFR has come to favour. Turns are counted
+in iterations, not seconds, so the same game always gives the same strategies.
+"""
+
+import time
+from dataclasses import replace
 from typing import Literal
 
 from werewolf_solver._run import Control
-from werewolf_solver.engine.cfr import solve_cfr
+from werewolf_solver.engine.cfr import MAX_ITERATIONS, Learner, solve_cfr
 from werewolf_solver.engine.form import Profile, SequenceForm
-from werewolf_solver.engine.solution import Solution, better_halves
+from werewolf_solver.engine.restrict import restrict
+from werewolf_solver.engine.solution import Solution, better_halves, measured
+
+_FIRST_TURN = 1500
+_ROWS_PER_ITERATION = 8  # An LP gets a turn once it has at most this many rows for each iteration.
+_SHARES = (1e-2, 1e-3, 1e-5)  # How rare an action may be and still count as favoured, by turn.
 
 
 def solve_constant_sum(
@@ -17,13 +30,72 @@ def solve_constant_sum(
     start: Profile | None = None,
 ) -> Solution:
     """Bring NashConv within the tolerance. Only the first player's payoffs are read."""
-    from werewolf_solver.engine.lp import solve_lp
-
     if method == "cfr":
         return solve_cfr(form, tolerance, control, start=start)
     if method == "lp":
+        from werewolf_solver.engine.lp import solve_lp
+
         return solve_lp(form, tolerance, control)
-    found = solve_cfr(form, tolerance, control, start=start, max_iterations=2000)
-    if found.converged or control.stopped:
-        return found
-    return better_halves(form, found, solve_lp(form, tolerance, control), tolerance)
+    began = time.perf_counter()
+    given = None if start is None else measured(form, start, tolerance, "cfr")
+    found = given if given and given.converged else _in_turns(form, tolerance, control, given)
+    return replace(found, solve_seconds=time.perf_counter() - began)
+
+
+def _rows(form: SequenceForm) -> int:
+    return form.players[0].infosets + form.players[1].sequences
+
+
+def _in_turns(
+    form: SequenceForm, tolerance: float, control: Control, best: Solution | None
+) -> Solution:
+    learner = Learner(form, "auto", None if best is None else best.strategies)
+    until, turn = _FIRST_TURN, 0
+    while True:
+        found = learner.solve(tolerance, control, until)
+        best = found if best is None else better_halves(form, best, found, tolerance)
+        if best.converged or control.stopped:
+            break
+        last = learner.exhausted or until >= MAX_ITERATIONS
+        if last or _rows(form) <= until:
+            from werewolf_solver.engine.lp import solve_lp
+
+            whole = replace(solve_lp(form, tolerance, control), method="cfr+lp")
+            best = better_halves(form, best, whole, tolerance)
+            if last or whole.nash_conv <= learner.gap:
+                break
+        else:
+            share = _SHARES[min(turn, len(_SHARES) - 1)]
+            best = _on_supports(form, found, best, share, until, tolerance, control)
+        if best.converged or control.stopped:
+            break
+        until, turn = 3 * until, turn + 1
+    return replace(best, iterations=learner.iterations)
+
+
+def _on_supports(
+    form: SequenceForm,
+    near: Solution,
+    best: Solution,
+    share: float,
+    iterations: int,
+    tolerance: float,
+    control: Control,
+) -> Solution:
+    """Improve on `best` by an LP for each player, kept to the actions that `near` favours."""
+    from werewolf_solver.engine.lp import Program
+
+    for player in range(2):
+        smaller = restrict(form, player, near.strategies[player], share)
+        if _rows(smaller.form) > _ROWS_PER_ITERATION * iterations:
+            break
+        program = Program(smaller.form)
+        if not program.run(control, pivots=iterations):
+            break
+        profile = list(best.strategies)
+        profile[player] = smaller.lifted(program.profile()[player])
+        found = measured(form, tuple(profile), tolerance, "cfr+lp")
+        best = better_halves(form, best, found, tolerance)
+        if best.converged:
+            break
+    return best

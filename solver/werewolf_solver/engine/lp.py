@@ -19,6 +19,7 @@ from werewolf_solver._run import Control
 from werewolf_solver.engine.form import Profile, SequenceForm, Treeplex
 from werewolf_solver.engine.solution import Solution, measured
 
+_FEASIBILITY = 1e-9
 _WATCHED_ENTRIES = 20_000  # A smaller LP ends too soon to be worth polling for Ctrl-C.
 
 
@@ -56,6 +57,8 @@ class Program:
         self.highs.setOptionValue("output_flag", False)
         self.highs.setOptionValue("solver", "simplex")
         self.highs.setOptionValue("small_matrix_value", 1e-12)
+        self.highs.setOptionValue("primal_feasibility_tolerance", _FEASIBILITY)
+        self.highs.setOptionValue("dual_feasibility_tolerance", _FEASIBILITY)
         self.highs.passModel(
             width, height, matrix.nnz, 1, 1, 0.0,
             cost, floor, np.full(width, np.inf), row_floor, row_ceiling,
@@ -63,8 +66,8 @@ class Program:
             np.zeros(width, dtype=np.int32),
         )  # fmt: skip
 
-    def run(self, control: Control, feasibility: float = 1e-9) -> bool:
-        """Solve, from the last basis if there is one. Tells whether HiGHS reached an optimum."""
+    def run(self, control: Control, pivots: int = 2**31 - 1) -> bool:
+        """Run the dual simplex method. Tells whether HiGHS reached an optimum."""
         if control.stopped:
             return False
 
@@ -73,8 +76,7 @@ class Program:
                 event.interrupt()
 
         highs = self.highs
-        highs.setOptionValue("primal_feasibility_tolerance", feasibility)
-        highs.setOptionValue("dual_feasibility_tolerance", feasibility)
+        highs.setOptionValue("simplex_iteration_limit", pivots)
         highs.setOptionValue("time_limit", highs.getRunTime() + control.remaining)
         if self.entries > _WATCHED_ENTRIES:
             control.report(f"solving an LP with {self.entries:,} entries")
@@ -82,6 +84,12 @@ class Program:
         highs.run()
         highs.cbSimplexInterrupt.clear()
         return bool(highs.getModelStatus() == highspy.HighsModelStatus.kOptimal)
+
+    def basis(self) -> list[int]:
+        """The optimum's basic columns. A row's slack is numbered after the last column."""
+        basis = self.highs.getBasis()
+        statuses = enumerate([*basis.col_status, *basis.row_status])
+        return [column for column, status in statuses if status == highspy.HighsBasisStatus.kBasic]
 
     def profile(self) -> Profile:
         """The strategies of the optimum."""

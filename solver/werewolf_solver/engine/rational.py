@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 from flint import fmpq
+from numpy.typing import NDArray
 
 from werewolf_solver.engine.form import Floats, Number, SequenceForm, Treeplex
 
 Rational: TypeAlias = Any  # flint.fmpq, which has no type information.
 ZERO, ONE = fmpq(0), fmpq(1)
+_GRID = 1 << 48
 
 
 def rational(number: Number) -> Rational:
@@ -64,27 +65,50 @@ def rounded(player: Treeplex, strategy: Floats, denominator: int) -> list[Ration
     return shares
 
 
+def on_grid(player: Treeplex, strategy: Floats) -> list[Rational]:
+    """A strategy in whole multiples of 2^-48. One denominator keeps the sums short."""
+    units = np.floor(player.normalised(strategy) * _GRID).astype(np.int64)
+    likeliest = np.lexsort((units[1:], player.owner))[player.first[1:] - 2] + 1
+    units[likeliest] += _GRID - np.add.reduceat(units, player.first[:-1].astype(np.int64))
+    distinct, index = np.unique(units, return_inverse=True)
+    shares = [fmpq(unit, _GRID) for unit in distinct.tolist()]
+    return [shares[at] for at in index.tolist()]
+
+
+def exact_strategy(player: Treeplex, plan: Sequence[Rational]) -> list[Rational]:
+    """The strategy that has this plan. Where the plan never goes, it picks every action alike."""
+    strategy = [ONE]
+    for parent, width in zip(player.parent.tolist(), player.widths.tolist(), strict=True):
+        reach, at = plan[parent], len(strategy)
+        strategy += [x / reach for x in plan[at : at + width]] if reach else [ONE / width] * width
+    return strategy
+
+
 class ExactForm:
     """A sequence form with its tables read as rationals."""
 
     def __init__(self, form: SequenceForm) -> None:
         self.form = form
-        self._weights: dict[int, list[Rational]] = {}
 
-    @cached_property
-    def _chances(self) -> list[Rational]:
-        return [rational(chance) for chance in self.form.tree.chances]
+    def _weights(self, payee: int, leaves: NDArray[np.intp]) -> list[Rational]:
+        """Chance times the payee's payoff at these leaves. Each product is worked out once."""
+        tree, payoffs = self.form.tree, self.form.payoffs
+        keys = tree.leaf_chance[leaves].astype(np.int64) << 32 | tree.leaf_outcome[leaves]
+        pairs, index = np.unique(keys, return_inverse=True)
+        products = [
+            rational(tree.chances[key >> 32]) * rational(payoffs[key & 0xFFFFFFFF][payee])
+            for key in pairs.tolist()
+        ]
+        return [products[at] for at in index.tolist()]
 
-    def weights(self, player: int) -> list[Rational]:
-        """Chance times the player's payoff, for each leaf."""
-        if player not in self._weights:
-            tree = self.form.tree
-            paid = [rational(row[player]) for row in self.form.payoffs]
-            keys = tree.leaf_chance.astype(np.int64) << 32 | tree.leaf_outcome
-            pairs, index = np.unique(keys, return_inverse=True)
-            products = [self._chances[key >> 32] * paid[key & 0xFFFFFFFF] for key in pairs.tolist()]
-            self._weights[player] = [products[at] for at in index.tolist()]
-        return self._weights[player]
+    def matrix(self, payee: int) -> dict[tuple[int, int], Rational]:
+        """What each pair of two players' sequences pays to `payee`, where that is not zero."""
+        first, second = self.form.tree.leaf_sequences.tolist()
+        weights = self._weights(payee, np.arange(len(first)))
+        summed: dict[tuple[int, int], Rational] = {}
+        for own, other, weight in zip(first, second, weights, strict=True):
+            summed[own, other] = summed.get((own, other), ZERO) + weight
+        return {pair: weight for pair, weight in summed.items() if weight}
 
     def gradient(self, player: int, plans: dict[int, list[Rational]], payee: int) -> list[Rational]:
         """What each of the player's sequences directly pays to `payee`, against `plans`."""
@@ -93,8 +117,8 @@ class ExactForm:
         reached = np.ones(sequences.shape[1], dtype=bool)
         for other in others:
             reached &= np.array([bool(share) for share in plans[other]])[sequences[other]]
-        leaves, weights = np.flatnonzero(reached), self.weights(payee)
-        terms = [weights[leaf] for leaf in leaves.tolist()]
+        leaves = np.flatnonzero(reached)
+        terms = self._weights(payee, leaves)
         for other in others:
             plan, played = plans[other], sequences[other, leaves].tolist()
             terms = [term * plan[at] for term, at in zip(terms, played, strict=True)]

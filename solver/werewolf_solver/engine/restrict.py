@@ -1,7 +1,11 @@
-"""The smaller game that is left when the players keep to some of their sequences."""
+"""The smaller game that is left when one player keeps to the actions that a strategy favours.
 
-from collections.abc import Sequence
+The other player keeps every action, so what a strategy secures in the smaller game it secures
+in the whole. Information sets that the restriction puts out of reach drop out.
+"""
+
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,60 +13,48 @@ from numpy.typing import NDArray
 from werewolf_solver.engine.form import Floats, SequenceForm, Tree, Treeplex, indices
 from werewolf_solver.engine.response import follow, plan_of
 
-Mask = NDArray[np.bool_]
+Mask: TypeAlias = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
 class Restriction:
-    """A smaller form. `origin[p][s]` is the number that its sequence `s` has in the whole game."""
+    """A smaller form, and the way back from it for the restricted player."""
 
     form: SequenceForm
-    origin: tuple[NDArray[np.int64], ...]
+    kept: Mask  # The whole game's sequences that the smaller one has, in the same order.
+    elsewhere: Mask  # One allowed action for each information set that it lacks.
 
-    def lifted(self, whole: Treeplex, player: int, strategy: Floats, elsewhere: Floats) -> Floats:
-        """Play `strategy` in the smaller game's information sets, and `elsewhere` in the rest."""
-        lifted = np.where(self.covered(whole, player), 0.0, elsewhere)
-        lifted[self.origin[player]] = strategy
-        return lifted
-
-    def covered(self, whole: Treeplex, player: int) -> Mask:
-        """The whole game's sequences whose information set is in the smaller game."""
-        present = np.zeros(whole.infosets, dtype=bool)
-        present[whole.owner[self.origin[player][1:] - 1]] = True
-        return np.concatenate(([True], present[whole.owner]))
+    def lifted(self, strategy: NDArray[Any], zero: Any = 0.0) -> NDArray[Any]:
+        """The whole game's strategy that plays like this one, in the number type of `zero`."""
+        whole = np.full(len(self.kept), zero, dtype=strategy.dtype)
+        whole[self.elsewhere] = zero + 1
+        whole[self.kept] = strategy
+        return whole
 
 
-def likely(player: Treeplex, strategy: Floats, share: float) -> Mask:
-    """The actions with at least this share of their information set's largest probability."""
-    largest = np.maximum.reduceat(strategy, player.first[:-1].astype(np.int64))
-    return np.concatenate(([True], strategy[1:] >= share * largest[player.owner]))
+def _largest(player: Treeplex, values: NDArray[Any]) -> NDArray[Any]:
+    """For each sequence but the empty one, the largest value in its information set."""
+    return np.maximum.reduceat(values, player.first[:-1].astype(np.int64))[player.owner]
 
 
-def restrict(form: SequenceForm, allowed: Sequence[Mask | None]) -> Restriction:
-    """Keep the allowed actions (None allows all), of which each information set needs one.
-
-    Leaves that pay the first player nothing go, and so do information sets that lead to no leaf.
-    """
-    tree = form.tree
-    playable = [
-        np.ones(own.sequences, dtype=bool) if mask is None else plan_of(own, mask * 1.0) > 0
-        for own, mask in zip(form.players, allowed, strict=True)
-    ]
-    paying = np.array([row[0] != 0 for row in form.payoffs], dtype=bool)[tree.leaf_outcome]
-    for mask, sequences in zip(playable, tree.leaf_sequences, strict=True):
-        paying &= mask[sequences]
-    leaves = np.flatnonzero(paying)
-    players, origins, renumbered = [], [], []
-    for own, mask, sequences in zip(form.players, playable, tree.leaf_sequences, strict=True):
-        ends = np.bincount(sequences[leaves], minlength=own.sequences).astype(np.float64)
-        below = follow(own, ends, np.ones(own.sequences))
-        matters = np.bincount(own.owner, below[1:], own.infosets) > 0
-        mask[1:] &= matters[own.owner]
+def restrict(form: SequenceForm, player: int, strategy: Floats, share: float) -> Restriction:
+    """Keep the player to actions with at least `share` of the likeliest one's probability."""
+    tree, own = form.tree, form.players[player]
+    allowed = np.concatenate(([True], strategy[1:] >= share * _largest(own, strategy)))
+    masks = [np.ones(each.sequences, dtype=bool) for each in form.players]
+    masks[player] = plan_of(own, allowed.astype(np.float64)) > 0
+    pays = np.array([row[0] != 0 for row in form.payoffs], dtype=bool)
+    leaves = np.flatnonzero(pays[tree.leaf_outcome] & masks[player][tree.leaf_sequences[player]])
+    players, renumbered = [], []
+    for each, mask, ends in zip(form.players, masks, tree.leaf_sequences[:, leaves], strict=True):
+        paying = np.bincount(ends, minlength=each.sequences).astype(np.float64)
+        below = follow(each, paying, np.ones(each.sequences))
+        matters = np.bincount(each.owner, below[1:], each.infosets) > 0
+        mask[1:] &= matters[each.owner]
         number = np.cumsum(mask) - 1
-        widths = np.bincount(own.owner[mask[1:]], minlength=own.infosets)
-        players.append(Treeplex.from_widths(number[own.parent[matters]], widths[matters]))
-        origins.append(np.flatnonzero(mask))
-        renumbered.append(number[sequences[leaves]])
+        widths = np.bincount(each.owner[mask[1:]], minlength=each.infosets)
+        players.append(Treeplex.from_widths(number[each.parent[matters]], widths[matters]))
+        renumbered.append(number[ends])
     smaller = Tree(
         tuple(players),
         indices(renumbered),
@@ -70,4 +62,8 @@ def restrict(form: SequenceForm, allowed: Sequence[Mask | None]) -> Restriction:
         tree.chances,
         tree.leaf_outcome[leaves],
     )
-    return Restriction(SequenceForm(smaller, form.payoffs), tuple(origins))
+    kept = masks[player]
+    # The last allowed action, where the information set has no kept one.
+    rank = np.where(kept, own.sequences, np.arange(own.sequences) * allowed)
+    elsewhere = np.concatenate(([False], rank[1:] == _largest(own, rank))) & ~kept
+    return Restriction(SequenceForm(smaller, form.payoffs), kept, elsewhere)

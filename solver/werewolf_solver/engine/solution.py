@@ -44,4 +44,5 @@ def better_halves(form: SequenceForm, old: Solution, new: Solution, tolerance: f
     second = new if new.upper <= old.upper else old
     if first is second:
         return first
-    return measured(form, (first.strategies[0], second.strategies[1]), tolerance, new.method)
+    method = new.method if new.method == old.method else "cfr+lp"
+    return measured(form, (first.strategies[0], second.strategies[1]), tolerance, method)
