@@ -7,8 +7,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
-from werewolf_models.config import Config, config_keys
+from werewolf_models.config import Config, MansionConfig, config_keys
 from werewolf_models.errors import InputError, nearest, quoted
+from werewolf_models.mansion.game import Mansion
 from werewolf_solver._run import Answer, Control, Options
 from werewolf_solver.formats.config import GameFile, load_config
 from werewolf_solver.formats.result import FORMAT_VERSION, check_output, read_result, save_result
@@ -18,8 +19,6 @@ from werewolf_solver.verify.checks import Verdict
 
 MAX_STARTS = 1000
 _METHODS = ("cfr", "lp")
-# Tables that a run is known to write, so that a clash with a user's file is found before it starts.
-_TABLES = {"duel": ["strategy.csv"], "file": ["strategy.csv"], "mansion": []}
 
 
 def check_options(options: Options, time_limit: float | None) -> None:
@@ -46,6 +45,13 @@ def _keys(config: Config | GameFile) -> dict[str, Any]:
     if isinstance(config, GameFile):
         return {"game": "file", "file": terminal_text(config.path.name)}
     return config_keys(config)
+
+
+def _tables(config: Config | GameFile) -> list[str]:
+    """The tables that a run will write, so that a clash with a user's file is found beforehand."""
+    if not isinstance(config, MansionConfig):
+        return ["strategy.csv"]
+    return [] if config.talk == "none" else [f"{side}.csv" for side in Mansion(config).players]
 
 
 def answer(
@@ -75,7 +81,7 @@ def run(
     """Check the options and the folder, solve, and save the result if there is a folder for it."""
     check_options(options, control.time_limit)
     if out is not None:
-        check_output(out, _TABLES[_keys(config)["game"]])
+        check_output(out, _tables(config))
     result, files = answer(config, options, control)
     if out is not None:
         control.report(f"Writing {out}")

@@ -95,9 +95,11 @@ def test_nothing_is_written_without_out(run_solve, tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_players_own_table_is_not_overwritten(run_solve, tmp_path):
-    (tmp_path / "strategy.csv").write_text("mine")
-    assert run_solve(*SMALL_DUEL, "--out", tmp_path).code == 2
+@pytest.mark.parametrize(("name", "table"), [("duel", "strategy.csv"), ("mansion9", "village.csv")])
+def test_a_players_own_table_stops_the_run_before_it_starts(run_solve, tmp_path, name, table):
+    (tmp_path / table).write_text("mine")
+    run = run_solve("--config", name, "--out", tmp_path)
+    assert (run.code, run.err.count("\n")) == (2, 1)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 

@@ -1,9 +1,11 @@
 """A game file's result, for a person."""
 
 from collections.abc import Mapping
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Any
 
 _LONGEST = 70
+_DIGITS = 12  # Of a bound, which is rounded outwards so that it stays true.
 
 
 def _short(text: str) -> str:
@@ -16,7 +18,8 @@ def lines(result: Mapping[str, Any]) -> list[str]:
     names = [
         _short(name) or f"Player {number}" for number, name in enumerate(details["players"], 1)
     ]
-    kind = "Two players, constant sum" if details["bounds"] else f"{len(names)} player(s)"
+    kind = "1 player" if len(names) == 1 else f"{len(names)} players"
+    kind += ", constant sum" if details["bounds"] else ""
     found = [
         _short(details["title"].strip() or result["config"]["file"]),
         f"{kind}; {sum(details['infosets']):,} information sets, {details['leaves']:,} leaves.",
@@ -24,8 +27,7 @@ def lines(result: Mapping[str, Any]) -> list[str]:
     ]
     width = max(map(len, names))
     for name, value, exact in zip(names, result["values"], result["values_exact"], strict=True):
-        long = exact is not None and len(exact) > _LONGEST
-        proof = "" if exact is None or long else f"  (exactly {exact})"
+        proof = "" if exact is None or len(exact) > _LONGEST else f"  (exactly {exact})"
         found.append(f"  {name:<{width}}  {value + 0.0:>14.9g}{proof}")
     found += ["", *_meaning(result, names[0]), *details["notes"]]
     return [*found, f"Solved by {result['method']} in {result['seconds']:.2f} s."]
@@ -40,8 +42,9 @@ def _meaning(result: Mapping[str, Any], first: str) -> list[str]:
         found = [f"NashConv, the sum of all gains from deviating alone: {result['nash_conv']:.3g}."]
         if bounds:
             proven = ", proven in rational arithmetic" if details["exact_bounds"] else ""
-            span = f"{bounds['lower']:.12g} to {bounds['upper']:.12g}"
-            found.append(f"The game's value to {first} is from {span}{proven}.")
+            lower = Context(_DIGITS, ROUND_FLOOR).create_decimal(repr(bounds["lower"]))
+            upper = Context(_DIGITS, ROUND_CEILING).create_decimal(repr(bounds["upper"]))
+            found.append(f"The game's value to {first} is from {lower:g} to {upper:g}{proven}.")
     if result["nash_conv"] > details["tolerance"]:
         found.append(
             f"That misses the tolerance of {details['tolerance']:g}: it is the best found."

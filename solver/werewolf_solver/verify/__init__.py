@@ -7,9 +7,6 @@ from werewolf_models.errors import InputError, TooLargeError
 from werewolf_solver.formats.result import DamagedResultError, read_result, result_config
 from werewolf_solver.verify.checks import Check, Verdict
 
-# What reading a field that was removed, or given another type or size, can raise.
-_MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
-
 
 def verify_folder(folder: Path) -> Verdict:
     """Recompute a saved result's claims. Damage is a failed check, not an error."""
@@ -27,7 +24,9 @@ def verify_folder(folder: Path) -> Verdict:
         return _failed(f"the result cannot be checked: {error}")
     except InputError as error:
         return _failed(str(error))
-    except _MALFORMED as error:
+    except MemoryError:
+        return _failed("the result cannot be checked: out of memory")
+    except Exception as error:  # A field may have been removed, or given any type, size or shape.
         return _failed(f"the files are malformed ({type(error).__name__}: {error})")
     return Verdict(
         tuple(Check(claim, held if held is None else bool(held)) for claim, held in checks)
