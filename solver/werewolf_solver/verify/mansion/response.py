@@ -227,7 +227,7 @@ class Responder:
     def _unmoved(self, belief: Belief, swap: tuple[int, ...]) -> bool:
         slack = 1e-13 if isinstance(self._one, float) else 0
         return all(
-            abs(belief.get(self._match.reseated(state, swap), 0) - weight) <= slack * weight
+            -slack <= belief.get(self._match.reseated(state, swap), 0) / weight - 1 <= slack
             for state, weight in belief.items()
         )
 

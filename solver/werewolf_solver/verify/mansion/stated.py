@@ -34,7 +34,7 @@ def fraction(stated: object) -> Fraction:
 
 def close(stated: Number, computed: Number) -> bool:
     """Whether two numbers differ by rounding alone."""
-    return abs(stated - computed) <= SLACK
+    return -SLACK <= stated - computed <= SLACK
 
 
 def shown(number: Number) -> str:

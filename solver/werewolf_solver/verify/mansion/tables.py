@@ -7,6 +7,7 @@ from pathlib import Path
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import InputError
 from werewolf_models.mansion.deck import cards
+from werewolf_models.mansion.facts import LETTERS
 from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_solver.formats.step_table import StepTable, read_step_table, table_name
 from werewolf_solver.verify.mansion.book import Book, Number
@@ -27,6 +28,8 @@ class Tables:
     ) -> None:
         self.game = Mansion(config)
         players = len(cards(config))
+        if players > len(LETTERS):
+            raise InputError(f"a table has letters for {len(LETTERS)} players, not {players}")
         self.books = {
             side: Book(table, table_name(name), players, exact=exact)
             for side, (name, table) in enumerate(zip(self.game.players, tables, strict=True))
