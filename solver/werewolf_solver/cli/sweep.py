@@ -50,6 +50,7 @@ _STOPPED_NOTE = "short of the tolerance, with true bounds"
 @click.pass_context
 def command(
     context: click.Context,
+    /,
     source: str,
     assignments: tuple[str, ...],
     flags: tuple[str, ...],

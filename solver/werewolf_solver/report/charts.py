@@ -20,11 +20,16 @@ from werewolf_solver.report.svg import (
     tint,
 )
 
+MOST_ROWS = 16
+"""Past this many rows, a table serves better than a chart."""
+
 _DIAMOND = "M0 -6L6 0L0 6L-6 0Z"
 _RATE_STYLE: dict[str, Style] = {"fill": PAPER, "stroke": ORANGE, "stroke_width": 2}
 _DASHED: dict[str, Style] = {"stroke": MUTED, "stroke_dasharray": "2 2"}
 _LABEL_LENGTH = 32  # What fits beside a value on a narrow phone.
-_CELL_WIDTH = 46
+_LINE_LENGTH = 46
+_CELL_WIDTH = 53
+_SCALES = {0.2: 4, 0.4: 4, 0.6: 6, 0.8: 4, 1.0: 4}  # Where a scale may end, and its steps.
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,7 @@ class Interval:
     rate: float | None = None
     others: Sequence[Span] = ()
     strong: bool = False
+    detail: str = ""
 
     @property
     def value(self) -> str:
@@ -73,11 +79,11 @@ def _row_heading(drawing: Drawing, top: int, label: str, value: str, strong: boo
 def _scale_end(values: Sequence[float]) -> float:
     """The scale starts at zero, and ends on a round number past the largest value."""
     largest = max(values, default=1.0)
-    return next((end for end in (0.2, 0.4, 0.6, 0.8) if largest <= 0.97 * end), 1.0)
+    return next((end for end in _SCALES if largest <= 0.97 * end), 1.0)
 
 
 def _axis(drawing: Drawing, top: int, end: float) -> int:
-    steps = 4 if end == 1 else round(end * 10)
+    steps = _SCALES[end]
     for step in range(steps + 1):
         anchor = "start" if step == 0 else "end" if step == steps else "middle"
         label = percent(end * step / steps, 0)
@@ -86,7 +92,7 @@ def _axis(drawing: Drawing, top: int, end: float) -> int:
 
 
 def _track(drawing: Drawing, y: int, end: float) -> None:
-    steps = 4 if end == 1 else round(end * 10)
+    steps = _SCALES[end]
     drawing.line((0, 1), (y, y), stroke=RULE)
     for step in range(steps + 1):
         drawing.line((step / steps,) * 2, (y - 3, y + 3), stroke=RULE)
@@ -94,15 +100,20 @@ def _track(drawing: Drawing, y: int, end: float) -> None:
 
 def intervals(rows: Sequence[Interval], key: Key, reference: float | None = None) -> Drawing:
     """Rows of bounds on one scale, with a dashed line at `reference`."""
-    drawing = Drawing("; ".join(f"{row.label}: {row.value}" for row in rows))
+    names = (f"{row.label}, {row.detail}" if row.detail else row.label for row in rows)
+    drawing = Drawing("; ".join(f"{n}: {row.value}" for n, row in zip(names, rows, strict=True)))
     spans = [span for row in rows for span in (row.bounds, *row.others) if span]
     end = _scale_end([*(s.upper for s in spans), *(row.rate or 0 for row in rows), reference or 0])
     top = 0
     for row in rows:
         # Beside guarantees, a bare win rate would be read as one more of them.
-        value = row.value if row.bounds or not spans or row.rate is None else f"\u25c7 {row.value}"
-        y = _row_heading(drawing, top, row.label, value, row.strong) + 15
+        bare_rate = spans and row.bounds is None and row.rate is not None
+        value = f"\N{WHITE DIAMOND} {row.value}" if bare_rate else row.value
+        y = _row_heading(drawing, top, row.label, value, row.strong)
+        y = drawing.wrapped(0, y + LINE_HEIGHT, row.detail, _LINE_LENGTH, fill=MUTED) + 14
         _track(drawing, y, end)
+        if row.bounds is not None and not row.others:
+            drawing.box((0, row.bounds.lower / end), (y - 4, y + 4), fill=tint(BLUE, 0.25))
         if reference is not None:
             drawing.line((reference / end,) * 2, (y - 11, y + 11), **_DASHED)
         for other in row.others:
@@ -111,8 +122,8 @@ def intervals(rows: Sequence[Interval], key: Key, reference: float | None = None
             drawing.mark(row.rate / end, y, _DIAMOND, **_RATE_STYLE)
         if row.bounds is not None:
             _bounds_mark(drawing, (row.bounds.lower / end, row.bounds.upper / end), y)
-        top = y + 14
-    top = _axis(drawing, top - 4, end) + 6
+        top = y + 19
+    top = _axis(drawing, top - 8, end) + 6
     drawing.height = _legend(drawing, top, rows, key, reference is not None)
     return drawing
 
@@ -159,7 +170,7 @@ def shares(rows: Sequence[tuple[str, Mapping[str, float]]]) -> Drawing:
     fills = (BLUE, drawing.hatching("stripes", ORANGE), PALE)
     top = -14
     for label, parts in rows:
-        y = drawing.wrapped(0, top + 28, label, 44, font_weight=700) + 8
+        y = drawing.wrapped(0, top + 28, label, _LINE_LENGTH, font_weight=700) + 8
         left = 0.0
         for share, name, fill, x in zip(
             parts.values(), named(parts), fills, (0, 0.325, 0.755), strict=False

@@ -13,7 +13,8 @@ from werewolf_solver.report.figures import Span, at_most
 from werewolf_solver.verify import duel_match
 
 FILE = "crib-sheet.csv"
-HEADER = ("role", "day", "footprints", *CARDS)
+_HEADER = ("role", "day", "footprints", *CARDS)
+TITLE_ROW = "Crib sheet of a werewolf-solver report: edit a copy\n"
 
 _MOST_SIDES = 12
 _UNREACHED_WEIGHT = 1e-12
@@ -44,13 +45,13 @@ def section(histories: Histories, level: Numbers) -> Section:
         ),
     ]
     lines = csv_lines(
-        HEADER,
+        _HEADER,
         (
             [ROLES[role], day, footprints, *(Fraction(count, sum(faces)) for count in faces)]
             for (role, day, footprints), faces in sorted(sheet.items())
         ),
     )
-    return Section("duel-crib", "Crib sheet", blocks, {FILE: list(lines)})
+    return Section("duel-crib", "Crib sheet", blocks, {FILE: [TITLE_ROW, *lines]})
 
 
 def _faces(mix: Numbers) -> list[int]:

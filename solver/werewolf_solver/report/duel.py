@@ -1,5 +1,6 @@
 """The Duel's chapter: its verdict, and what follows from result.json alone."""
 
+import math
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -22,8 +23,6 @@ from werewolf_solver.report.results import DuelResult
 
 _TRUSTED_GAP = 1e-3
 """Past this, a table is too far from an equilibrium for its chances to judge the rules."""
-
-_MOST_NAMED = 6
 
 
 def chapter(library: Library, duel: DuelResult) -> Chapter:
@@ -80,9 +79,9 @@ def _scores(duel: DuelResult) -> Section:
     }
     lead = "One round decides the match."
     if last:
-        lead = f"At {last}-{last - 1} the leader wins {percent(duel.values[last, last - 1])}"
-        lead += " of matches"
-        lead += f", and at {last}-0 {percent(duel.values[last, 0])}." if last > 1 else "."
+        lead = f"The leader wins {percent(duel.values[last, last - 1])} of matches"
+        lead += f" at {last}-{last - 1}"
+        lead += f", and {percent(duel.values[last, 0])} at {last}-0." if last > 1 else "."
     chart = Chart(
         "duel-scores",
         "Your chance of winning the match, before the next deal",
@@ -115,7 +114,7 @@ def _roles(library: Library, duel: DuelResult) -> Iterator[Block]:
     for other in library.duels.values():
         alike = replace(other.config, days=config.days, footprints=config.footprints) == config
         if alike and other.gap <= _TRUSTED_GAP:
-            library.show(other)
+            library.shown.add(other)
             setting = other.config.days, other.config.footprints
             chances[setting] = other.first_round.villager_beats_werewolf
     finding = (
@@ -129,14 +128,17 @@ def _roles(library: Library, duel: DuelResult) -> Iterator[Block]:
         yield Missing("other days and footprints", command)
         return
     fair = [setting for setting, chance in sorted(chances.items()) if _is_fair(chance)]
-    named = [f"{days} and {footprints}" for days, footprints in fair[:_MOST_NAMED]]
-    text = f"None of the {len(chances)} settings solved is fair."
-    if fair:
-        text = f"Of {len(chances)} settings solved, the fair days and footprints are "
-        text += "; ".join(named) + ("; and more." if len(fair) > len(named) else ".")
+    text = f"Of the {len(chances)} settings solved, {len(fair) or 'none'} "
+    text += "are fair" if len(fair) > 1 else "is fair"
+    if fair and here not in fair:
+        nearest = min(fair, key=lambda setting: math.dist(setting, here))
+        text += f". The nearest has {_setting(*nearest)}"
+    elif len(fair) > 1 and all(days == 2 * footprints - 1 for days, footprints in fair):
+        text += ": each has one day fewer than twice its footprints"
+    text += "."
     yield Text(text, finding)
     cells = {
-        setting: charts.Cell(percent(chance, 0), 2 * chance - 1, "fair" * (setting in fair))
+        setting: charts.Cell(percent(chance), 2 * chance - 1, "fair" * (setting in fair))
         for setting, chance in chances.items()
     }
     yield Chart(

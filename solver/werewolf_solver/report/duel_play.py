@@ -117,7 +117,9 @@ def _cards_so_far(history: str) -> str:
     if history == START:
         return "None"
     names = {"S": "Shield", "T": "Torch"}
-    return ", then ".join(f"{names[own]} against {names[other]}" for own, other in history.split())
+    return ", then ".join(
+        " against ".join(names[card] for card in pair) for pair in history.split()
+    )
 
 
 def _explorer(histories: Histories, saved: Saved) -> Iterator[Block]:

@@ -86,7 +86,7 @@ class Library:
     def __init__(self, folders: Sequence[Path]) -> None:
         self.results: list[Result] = []
         self.unsolved: dict[str, Counter[str]] = {}
-        self._shown: set[Result] = set()
+        self.shown: set[Result] = set()
         seen: set[Path] = set()
         for top in folders:
             self._read(top, seen)
@@ -117,13 +117,9 @@ class Library:
         if not found:
             raise InputError(f"{top} holds no {RESULT}: name a folder that solve --out wrote")
 
-    def show(self, result: Result) -> None:
-        """Note that the report draws this result."""
-        self._shown.add(result)
-
     def unshown(self) -> list[Result]:
         """The results that no section has drawn, without less accurate repeats."""
-        best = {*self.duels.values(), *self.mansions.values()} - self._shown
+        best = {*self.duels.values(), *self.mansions.values()} - self.shown
         return [result for result in self.results if result in best]
 
     def main_duel(self) -> DuelResult | None:
@@ -138,7 +134,7 @@ class Library:
             ),
         )
         rivals = (duel for duel in duels if duel.config == chosen.config)
-        self.show(self.duels[chosen.config])
+        self.shown.add(self.duels[chosen.config])
         return min(rivals, key=lambda duel: (not duel.has_table, duel.gap))
 
     def main_mansion(self) -> MansionConfig | None:
@@ -159,7 +155,7 @@ class Library:
     def _mansion(self, rules: MansionConfig, **changes: str) -> MansionResult | None:
         result = self.mansions.get(replace(rules, **changes))
         if result is not None:
-            self.show(result)
+            self.shown.add(result)
         return result
 
     def guarantee(self, rules: MansionConfig, talk: Talk) -> GuaranteeResult | None:

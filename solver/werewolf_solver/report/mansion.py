@@ -64,7 +64,8 @@ def chapter(library: Library, rules: MansionConfig) -> Chapter:
         mansion_claims.opening(rules, guarantee),
         _model(rules),
     ]
-    subject = f"{players(rules)} players: {deck_words(rules)}"
+    changed = house_rule_words(differences(rules, MansionConfig()))
+    subject = ". ".join([f"{players(rules)} players: {deck_words(rules)}", *changed])
     return Chapter("mansion", "The Mansion", subject, sections, _verdict(known))
 
 
@@ -98,8 +99,11 @@ def _verdict(known: _Chances) -> Verdict:
     settled = next((found for found in known.three_sided if found.gap <= _TRUSTED_GAIN), None)
     if settled is not None:
         rates = settled.rates.named(rules)
-        headlines.append(f"With {settled.config.talk} talk, the Mansion {_leaning(rates)}.")
-        sentences.append("These are the win rates of one equilibrium; others may differ.")
+        headlines.append(f"The Mansion {_leaning(rates)}, in the equilibrium found.")
+        sentences.append(
+            f"These rates are for {settled.config.talk} talk, with each side playing for itself. "
+            "Other equilibria may differ."
+        )
         figures = [(percent(rate), f"of games go to the {side}") for side, rate in rates.items()]
     for result in known.guarantees[:1]:
         span, talk = result.bounds.span, result.config.talk
@@ -138,12 +142,15 @@ def _sides(known: _Chances) -> Iterator[Block]:
         if not (rules.foxes or shown) and len(value.rounded()) == 1:
             rates = {"Village": value.lower, "Werewolves": 1 - value.lower}
             rows.append((f"{talk.capitalize()} talk: best play", rates))
-    if len(rows) > 1 and known.no_talk:
+    settled = all(found.gap <= _TRUSTED_GAIN for found in known.three_sided[:1])
+    if len(rows) > 1 and known.no_talk and settled:
         (_, before), (_, after) = rows[:2]
         moves = [
             f"the {side} from {percent(before[side])} to {percent(after[side])}" for side in before
         ]
         rest = f"It takes {listed(moves[1:])}. Each side plays for itself, on what it really knows."
+        if rules.foxes:
+            rest += " A game of three sides can have many equilibria, and this is one of them."
         yield Text(rest, f"Talk takes {moves[0]}.")
     if rows:
         yield Chart("mansion-sides", "Who wins the Mansion", charts.shares(rows), " ".join(notes))
@@ -157,7 +164,7 @@ def _sides(known: _Chances) -> Iterator[Block]:
         yield Missing("no talk", commands.solve(replace(rules, talk="none"), "no-talk"))
     if rules.foxes and not known.three_sided:
         command = commands.solve(replace(rules, analysis="three_sided"), "three-sides")
-        yield Missing("the three sides' win rates with talk", command)
+        yield Missing("a three-sided result, which gives win rates with talk", command)
     elif not (known.three_sided or known.guarantees):
         yield Missing("the win rates with talk", commands.solve(rules, "open-talk"))
 
@@ -177,7 +184,7 @@ def _guarantees(known: _Chances) -> Iterator[Block]:
         best = results[0]
         yield Text(
             " ".join([guarantee_meaning(rules), *map(_proven, results)]),
-            f"One agreed plan secures {best.bounds.span} of games against any opposition.",
+            f"Its best plan wins {best.bounds.span} of games against the worst opposition.",
         )
         rows = [charts.Interval("No talk", rate=known.no_talk.village)] if known.no_talk else []
         rows += [

@@ -1,6 +1,6 @@
 """One change at a time: a role swapped for a Villager, or a house rule switched."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from werewolf_models.config import MansionConfig
 from werewolf_solver.report import charts, commands
 from werewolf_solver.report.document import Block, Chart, Missing, Section, Table, Text
-from werewolf_solver.report.figures import DASH, Span, listed, percent
+from werewolf_solver.report.figures import DASH, Span, percent
 from werewolf_solver.report.library import Library, Talk, differences, house_rules, swaps
 from werewolf_solver.report.mansion_words import FLOOR, house_rule_words
 from werewolf_solver.report.results import Sides
@@ -24,7 +24,7 @@ class _Variant:
 
     @property
     def silent_rate(self) -> Span | None:
-        return self.no_talk and Span(self.no_talk.village, self.no_talk.village)
+        return Span(self.no_talk.village, self.no_talk.village) if self.no_talk else None
 
 
 class _Comparison:
@@ -41,7 +41,7 @@ class _Comparison:
 
     def _variant(self, library: Library, label: str, rules: MansionConfig) -> _Variant:
         result = library.guarantee(rules, self.talk)
-        return _Variant(label, result and result.bounds.span, library.no_talk(rules))
+        return _Variant(label, result.bounds.span if result else None, library.no_talk(rules))
 
     def changes(self) -> tuple[str, dict[str, Span]]:
         """The best measure that can be compared, and how each variant moves it."""
@@ -72,16 +72,17 @@ class _Comparison:
             charts.Interval(
                 variant.label,
                 variant.guarantee,
-                variant.no_talk and variant.no_talk.village,
+                variant.no_talk.village if variant.no_talk else None,
                 strong=variant is self.base,
             )
             for variant in (self.base, *self.known)
         ]
         key = charts.Key(
-            bounds=f"Guarantee with {self.talk} talk, between proven bounds",
+            bounds=f"Guarantee with {self.talk} talk: proven bounds",
             reference="Guarantee as the game stands",
         )
-        drawing = charts.intervals(rows, key, self.base.guarantee and self.base.guarantee.lower)
+        standing = self.base.guarantee
+        drawing = charts.intervals(rows, key, standing.lower if standing else None)
         floors = self.rules.foxes and any(row.bounds for row in rows)
         return Chart(f"mansion-{name}", title, drawing, FLOOR if floors else "")
 
@@ -103,45 +104,50 @@ class _Comparison:
             yield Table("Every side's win rate with no talk", header, rows, folded=True)
 
 
-def _extremes(changes: Mapping[str, Span]) -> tuple[str | None, str | None]:
-    """The variants with the largest proven fall and the largest proven rise, if any."""
-    falls = {label: -span.upper for label, span in changes.items() if span.upper < -_NOTICEABLE}
-    rises = {label: span.lower for label, span in changes.items() if span.lower > _NOTICEABLE}
-    return max(falls, key=falls.__getitem__, default=None), max(
-        rises, key=rises.__getitem__, default=None
-    )
+def _largest(sizes: Mapping[str, Span], complete: bool) -> tuple[str, Span, bool] | None:
+    """The largest proven effect, and whether it is also proven to exceed all the others."""
+    label = max(sizes, key=lambda label: sizes[label].lower)
+    size = sizes[label]
+    rivals = [other.upper for name, other in sizes.items() if name != label]
+    alone = complete and bool(rivals) and size.lower > max(rivals)
+    return (label, size, alone) if size.lower > _NOTICEABLE else None
 
 
-def _size(fall: Span) -> str:
-    return f"{(Span(0, 0) - fall).points()} points"
+def _findings(comparison: _Comparison, names: Mapping[str, str], removed: bool) -> list[str]:
+    """What helps and what harms the Village most. A `removed` role has the reverse effect."""
+    measure, changes = comparison.changes()
+    if not changes:
+        return []
+    reversed_changes = {label: Span(0, 0) - span for label, span in changes.items()}
+    effects = (reversed_changes, changes) if removed else (changes, reversed_changes)
+    findings = []
+    for sizes, verb, link in zip(effects, ("adds", "takes"), ("to", "from"), strict=True):
+        if largest := _largest(sizes, len(changes) == len(comparison.variants)):
+            label, size, alone = largest
+            amount = f"{size.points()} points"
+            effect = f"most {link} {measure}: {amount}" if alone else f"{amount} {link} {measure}"
+            findings.append(f"{names[label]} {verb} {effect}.")
+    return findings or [f"No {'swap' if removed else 'house rule'} is proven to move {measure}."]
+
+
+def _paragraph(findings: Sequence[str], method: str) -> list[Block]:
+    return [Text(" ".join([*findings[1:], method]), findings[0])] if findings else []
 
 
 def roles(library: Library, rules: MansionConfig) -> Section:
     """What each role is worth, found by swapping it for a Villager."""
     title = "What each role is worth"
-    swapped = swaps(rules)
-    if not swapped:
+    variants, names = {}, {}
+    for role, variant in swaps(rules).items():
+        label, name = f"No {role.capitalize()}", f"The {role.capitalize()}"
+        if role == "werewolf":
+            label, name = "One Werewolf fewer", "One Werewolf"
+        variants[label], names[label] = variant, name
+    if not variants:
         return Section("mansion-roles", title, [Text("This deck has no role to swap.")])
-    names = {
-        "One Werewolf fewer" if role == "werewolf" else f"No {role.capitalize()}": role
-        for role in swapped
-    }
-    comparison = _Comparison(
-        library, rules, {label: swapped[role] for label, role in names.items()}
-    )
-    measure, changes = comparison.changes()
-    fall, rise = _extremes(changes)
-    findings = []
-    if fall:
-        role = names[fall].capitalize()
-        findings.append(f"The {role} adds most to {measure}: {_size(changes[fall])}.")
-    if rise:
-        role = "A Werewolf" if names[rise] == "werewolf" else f"The {names[rise].capitalize()}"
-        findings.append(f"{role} takes most from {measure}: {changes[rise].points()} points.")
-    if changes and not findings:
-        findings.append(f"No swap is proven to move {measure}.")
+    comparison = _Comparison(library, rules, variants)
     method = "Each row swaps one card for a Villager, so the number of players stays the same."
-    blocks: list[Block] = [Text(" ".join([*findings[1:], method]), findings[0])] if findings else []
+    blocks = _paragraph(_findings(comparison, names, removed=True), method)
     blocks += comparison.blocks("roles", "The Village's chance without each role", "swap")
     return Section("mansion-roles", title, blocks)
 
@@ -153,22 +159,8 @@ def rules_section(library: Library, rules: MansionConfig) -> Section:
         for variant in house_rules(rules).values()
     }
     comparison = _Comparison(library, rules, variants)
-    measure, changes = comparison.changes()
-    fall, rise = _extremes(changes)
-    findings = []
-    if rise:
-        findings.append(
-            f"\u201c{rise}\u201d adds most to {measure}: {changes[rise].points()} points."
-        )
-    if fall:
-        findings.append(f"\u201c{fall}\u201d takes most from {measure}: {_size(changes[fall])}.")
-    if changes and not findings:
-        findings.append(f"No house rule is proven to move {measure}.")
-    idle = [label for label, span in changes.items() if span.farthest_from(0) <= 2 * _NOTICEABLE]
-    if idle and (rise or fall):
-        quoted = listed([f"\u201c{label}\u201d" for label in idle])
-        findings.append(f"It moves by at most {200 * _NOTICEABLE:g} points under {quoted}.")
+    names = {label: f"\u201c{label}\u201d" for label in variants}
     method = "Each row switches one rule, and keeps the others."
-    blocks: list[Block] = [Text(" ".join([*findings[1:], method]), findings[0])] if findings else []
+    blocks = _paragraph(_findings(comparison, names, removed=False), method)
     blocks += comparison.blocks("rules", "The Village's chance under each house rule", "house_rule")
     return Section("mansion-rules", "What each house rule does", blocks)

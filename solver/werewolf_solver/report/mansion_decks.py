@@ -20,7 +20,11 @@ BySize = Mapping[int, Sequence[MansionConfig]]
 
 def section(library: Library, rules: MansionConfig) -> Section:
     """Decks are compared under the report's house rules."""
-    return Section("mansion-decks", "The fairest decks", list(_blocks(library, rules)))
+    shown = set(library.shown)
+    blocks = list(_blocks(library, rules))
+    if len(library.shown - shown) <= charts.MOST_ROWS:
+        library.shown = shown  # A ranking names only the best, and so few can each have a row.
+    return Section("mansion-decks", "The fairest decks", blocks)
 
 
 def _blocks(library: Library, rules: MansionConfig) -> Iterator[Block]:
@@ -69,8 +73,10 @@ def _two_sides(values: Mapping[MansionConfig, Span], talk: Talk) -> Iterator[Blo
     )
     rows = [
         charts.Interval(
-            f"{count} players: {deck_words(best)}",
+            f"{count} players",
             values[best],
+            strong=True,
+            detail=deck_words(best),
             others=[values[deck] for deck in others],
         )
         for count, (best, *others) in ranked.items()
@@ -82,7 +88,7 @@ def _two_sides(values: Mapping[MansionConfig, Span], talk: Talk) -> Iterator[Blo
     )
     title = f"The Village's chance with no Fox and {talk} talk"
     yield Chart("mansion-decks", title, charts.intervals(rows, key, 0.5))
-    yield _table("The runners-up with no Fox", "Village", values, ranked)
+    yield _table("The fairest decks with no Fox, and the runners-up", "Village", values, ranked)
 
 
 def _floors(values: Mapping[MansionConfig, Span]) -> Iterator[Block]:

@@ -19,7 +19,7 @@ MARKDOWN = "report.md"
 
 _MAX_BYTES = 1_000_000_000
 _MARK = "<!-- werewolf-solver report -->\n"
-_OUR_FIRST_LINES = (_MARK, f"<!-- {FILE_MARK} -->\n", ",".join(crib.HEADER) + "\n")
+_OUR_FIRST_LINES = (_MARK, f"<!-- {FILE_MARK} -->\n", crib.TITLE_ROW)
 
 
 def compose(folders: Sequence[Path], title: str) -> Report:
@@ -28,7 +28,8 @@ def compose(folders: Sequence[Path], title: str) -> Report:
     main_duel, main_mansion = library.main_duel(), library.main_mansion()
     chapters = [duel.chapter(library, main_duel)] if main_duel else []
     chapters += [mansion.chapter(library, main_mansion)] if main_mansion else []
-    chapters.append(sources.chapter(library, main_duel and main_duel.config, main_mansion))
+    duel_rules = main_duel.config if main_duel else None
+    chapters.append(sources.chapter(library, duel_rules, main_mansion))
     return Report(title, chapters)
 
 
@@ -62,4 +63,5 @@ def _earlier(folder: Path, files: Mapping[str, object]) -> list[str]:
                 f"{folder / name} is not part of an earlier report, and would be overwritten: "
                 "move it, or choose another folder"
             )
-    return [path.name for path in folder.glob("chart-*.svg") if _is_ours(path)]
+    extras = [*folder.glob("chart-*.svg"), folder / crib.FILE]
+    return [path.name for path in extras if _is_ours(path)]

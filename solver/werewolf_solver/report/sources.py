@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from werewolf_models.config import DuelConfig, MansionConfig
+from werewolf_solver._variants import DECK_LETTERS
 from werewolf_solver.report import charts, commands
 from werewolf_solver.report.document import Block, Chapter, Chart, Section, Table, Text
 from werewolf_solver.report.figures import at_most, counted, listed, percent
 from werewolf_solver.report.library import Library
-from werewolf_solver.report.mansion_words import FLOOR
+from werewolf_solver.report.mansion_words import FLOOR, deck_words, players
 from werewolf_solver.report.results import (
     DuelResult,
     FileResult,
@@ -16,8 +19,6 @@ from werewolf_solver.report.results import (
     RatesResult,
     Result,
 )
-
-_MOST_DRAWN = 24
 
 
 def chapter(library: Library, duel: DuelConfig | None, mansion: MansionConfig | None) -> Chapter:
@@ -33,6 +34,8 @@ def _others(
 ) -> Iterator[Block]:
     duels = [result for result in results if isinstance(result, DuelResult)]
     mansions = [result for result in results if isinstance(result, MansionResult)]
+    if duels or mansions:
+        yield Text("These results fit no section above. Each is named by what it changes.")
     if duel and duels:
         rows = [
             [
@@ -44,25 +47,31 @@ def _others(
             for result in duels
         ]
         header = ["Changes", "Villager beats Werewolf", "Match chance at 1-0", "Accuracy"]
-        yield Table("Other Duels", header, rows, folded=len(rows) > _MOST_DRAWN)
-    if mansion and mansions:
-        drawn = [_interval(result, mansion) for result in mansions[:_MOST_DRAWN]]
-        more = f" The other {len(mansions) - len(drawn)} are listed below."
-        yield Chart(
-            "other-mansions",
-            "The Village's chance in other Mansions, named by what they change",
-            charts.intervals(drawn, charts.Key(rate="Village's win rate")),
-            FLOOR + more * (len(mansions) > len(drawn)),
-        )
+        yield Table("Other Duels", header, rows, folded=len(rows) > charts.MOST_ROWS)
+    if mansion and len(mansions) > charts.MOST_ROWS:
+        rows = [[*_changes(result, mansion), _finding(result)] for result in mansions]
+        header = ["Changes", "Deck", "Finding"]
+        yield Table(f"{len(rows)} other Mansions", header, rows, words=3, folded=True)
+    elif mansion and mansions:
+        drawn = [_interval(result, mansion) for result in mansions]
+        drawing = charts.intervals(drawn, charts.Key(rate="Village's win rate"))
+        yield Chart("other-mansions", "The Village's chance in other Mansions", drawing, FLOOR)
+
+
+def _changes(result: MansionResult, base: MansionConfig) -> tuple[str, str]:
+    """How a Mansion differs from the report's own, and its deck."""
+    config = result.config
+    deck = {key: getattr(config, key) for key in DECK_LETTERS}
+    size = [f"{players(config)} players"] if replace(base, **deck) != base else []
+    return ", ".join(size + commands.settings(config, replace(base, **deck))), deck_words(config)
 
 
 def _interval(result: MansionResult, base: MansionConfig) -> charts.Interval:
-    label = ", ".join(commands.settings(result.config, base))
+    label, deck = _changes(result, base)
     if isinstance(result, GuaranteeResult):
-        return charts.Interval(label, result.bounds.span)
-    return charts.Interval(
-        label + " (unfinished)" * (not result.converged), rate=result.rates.village
-    )
+        return charts.Interval(label, result.bounds.span, detail=deck)
+    label += " (stopped short)" * (not result.converged)
+    return charts.Interval(label, rate=result.rates.village, detail=deck)
 
 
 def _finding(result: Result) -> str:

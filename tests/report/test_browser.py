@@ -1,0 +1,150 @@
+"""The page in a real browser."""
+
+import csv
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from werewolf_solver import solve
+
+sync_api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
+
+QUIET = [
+    *("--disable-gpu", "--disable-quic", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+MARKUP = '<img src=x onerror=alert(1)> &amp; "{{ 7 * 7 }}" <script>'
+PUBLISHED = Path(__file__).resolve().parents[2] / "results" / "index.html"
+
+# Each chart's labels that leave the screen, are too small to read, or lie over one another.
+ILLEGIBLE = """() => [...document.querySelectorAll("svg[role=img]")].flatMap((chart) => {
+  const labels = [...chart.querySelectorAll("text")].map((t) => [t, t.getBoundingClientRect()]);
+  const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
+  return labels.filter(([text, box]) => box.left < 0 || box.right > innerWidth || box.height < 11
+    || labels.some(([other, its]) => other !== text && overlap(box, its))
+  ).map(([text]) => text.textContent);
+})"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("chromium is not on PATH")
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a file. The test fails on any console message, dialog or further request."""
+    page = browser.new_page(offline=True)
+    complaints, requests, opened = [], [], []
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda complaint: complaints.append(complaint))
+    page.on("request", lambda request: requests.append(request.url))
+
+    def go(path, width=1000):
+        opened.append(path.as_uri())
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(opened[-1])
+        return page
+
+    yield go
+    page.close()
+    assert complaints == []
+    assert requests == opened
+
+
+@pytest.fixture(scope="module")
+def page_file(run_solve, duel_folder, tmp_path_factory):
+    root = tmp_path_factory.mktemp("page")
+    solve("mansion5", out=root / "results" / MARKUP)
+    solve("mansion5", {"foxes": 0, "villagers": 3}, out=root / "results" / "no-fox")
+    solve("duel", {"days": 3, "footprints": 2}, out=root / "results" / "short")
+    game = root / "<b>pennies.nfg"
+    game.write_text('NFG 1 R "<i>" { "A" "B" } { 2 2 }\n1 -1 -1 1 -1 1 1 -1\n')
+    solve(game, out=root / "results" / "pennies")
+    folders = (duel_folder, root / "results")
+    assert run_solve("report", *folders, "--title", f"</title>{MARKUP}", "--out", root).code == 0
+    return root / "index.html"
+
+
+def play(page, own, theirs):
+    page.get_by_role("group", name="You play").get_by_role("button", name=own).click()
+    page.get_by_role("group", name="They play").get_by_role("button", name=theirs).click()
+
+
+@pytest.mark.parametrize(
+    ("score", "role", "days", "last", "ending"),
+    [
+        ("2-1", "Werewolf", ["TS", "SS"], "AT", "won the round, on day 3"),
+        ("1-2", "Villager", ["ST", "SS", "TS"], "TA", "lost the round, on day 4"),
+        ("0-0", "Villager", ["TT"], "ST", "won the round, on day 2"),
+        ("1-0", "Werewolf", ["SS"] * 4, "ST", "won the round, on day 5"),
+    ],
+)
+def test_the_explorer_shows_the_tables_numbers(
+    visit, page_file, duel_folder, score, role, days, last, ending
+):
+    cards = {"S": "Shield", "T": "Torch", "A": "Attack"}
+    hand = ["shield", "torch", "attack"][: 2 + (role == "Werewolf")]
+    with (duel_folder / "strategy.csv").open() as file:
+        table = {
+            row["history"]: row
+            for row in csv.DictReader(file)
+            if (f"{row['own_wins']}-{row['other_wins']}", row["role"]) == (score, role.lower())
+        }
+    page = visit(page_file)
+    page.get_by_label("Score, yours first").select_option(score)
+    page.get_by_label("Your role").select_option(label=role)
+
+    def check(past):
+        row = table[" ".join(past) or "start"]
+        columns = [column for card in hand for column in (card, f"{card}_value")]
+        columns += ["other_is_werewolf"] * (role == "Villager")
+        shown = re.findall(r"([\d.]+)%", page.inner_text("#explorer"))
+        wanted = [100 * float(row[column]) for column in columns]
+        assert list(map(float, shown)) == pytest.approx(wanted, abs=0.0501)
+        assert f"Day {row['day']} of 5, with {row['footprints']} of 3" in page.inner_text("#moment")
+
+    for day, (own, theirs) in enumerate([*days, last]):
+        check(days[:day])
+        play(page, cards[own], cards[theirs])
+    assert ending in page.inner_text("#moment")
+    page.get_by_role("button", name="Back a day").click()
+    check(days)
+    page.get_by_role("button", name="Start again").click()
+    check([])
+
+
+def test_markup_stays_text(visit, page_file):
+    page = visit(page_file)
+    assert page.title() == page.inner_text("h1") == f"</title>{MARKUP}"
+    sources = page.text_content("#all-results")
+    assert f"results/{MARKUP}" in sources
+    assert "<b>pennies.nfg" in sources
+    assert page.locator("img, b").count() == 0
+
+
+@pytest.mark.parametrize("width", [360, 1000])
+@pytest.mark.parametrize("published", [False, True])
+def test_the_page_fits_and_its_charts_can_be_read(visit, page_file, published, width):
+    if published and not PUBLISHED.exists():
+        pytest.skip("results/remake.py has not been run")
+    page = visit(PUBLISHED if published else page_file, width)
+    assert page.locator("svg[role=img]").count() >= 4
+    assert page.evaluate(ILLEGIBLE) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    links = page.eval_on_selector_all("a", "links => links.map((a) => a.getAttribute('href'))")
+    assert [link for link in links if page.locator(link).count() != 1] == []
+
+
+def test_the_crib_sheet_prints_on_one_page(visit, page_file):
+    page = visit(page_file)
+    page.eval_on_selector("#duel-crib", "sheet => document.body.replaceChildren(sheet)")
+    for paper in ("A4", "Letter"):
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
