@@ -1,0 +1,171 @@
+"""Runs inside the peers' environment, and imports nothing of ours.
+
+    worker.py write OPENSPIEL_GAME FILE.efg     write a game out
+    worker.py PEER FILE.efg                     load it, then answer JSON requests, one a line
+
+Times are CPU seconds of iterating alone: a peer's set-up and its checks are free.
+"""
+
+import json
+import math
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyspiel
+
+
+class Run(NamedTuple):
+    """A fresh solver: one call iterates, the other measures NashConv."""
+
+    step: Callable[[], object]
+    gap: Callable[[], float]
+
+
+Starter = Callable[[str], Run]
+
+
+def open_spiel(name: str) -> Starter:
+    game = pyspiel.load_game(name)
+
+    def start(_variant: str) -> Run:
+        solver = pyspiel.CFRPlusSolver(game)
+        return Run(
+            solver.evaluate_and_update_policy,
+            lambda: pyspiel.nash_conv(game, solver.average_policy()),
+        )
+
+    return start
+
+
+def lite_efg(name: str) -> Starter:
+    import LiteEFG
+    from LiteEFG.baselines import DCFR, PCFR, CFRplus
+
+    LiteEFG.OpenSpielEnv(pyspiel.load_game(name), regenerate=True)
+    converted = max(Path.home().glob("game_instances/*.openspiel"), key=os.path.getmtime)
+
+    def start(variant: str) -> Run:
+        graph = {"cfr+": CFRplus, "dcfr": DCFR, "pcfr+": PCFR}[variant].graph()
+        env = LiteEFG.FileEnv(str(converted), traverse_type="Enumerate")
+        env.set_graph(graph)  # A second graph would crash it, so each run has its own.
+        strategy = graph.current_strategy()
+        if variant == "dcfr":  # It keeps an average of its own.
+            average = graph.current_strategy("average-iterate")
+            return Run(lambda: graph.update_graph(env), lambda: sum(env.exploitability(average)))
+
+        def step() -> None:
+            graph.update_graph(env)
+            env.update_strategy(strategy)
+
+        kinds = ("linear-avg-iterate", "last-iterate")
+        return Run(step, lambda: min(sum(env.exploitability(strategy, kind)) for kind in kinds))
+
+    return start
+
+
+def no_regret(name: str) -> Starter:
+    import noregret
+
+    kernel = noregret.FPKer()
+    game = noregret.to_efg(kernel, noregret.OpenSpielGame(kernel, name))
+    polytopes = (game.row_sequence_form_polytope, game.column_sequence_form_polytope)
+
+    def start(variant: str) -> Run:
+        predict = variant == "pcfr+"
+        kind = noregret.DCFR if variant == "dcfr" else noregret.CFR_plus
+        learners = [kind(kernel, one, **({"gamma": 2} if predict else {})) for one in polytopes]
+        plans = [learner.output(predict) for learner in learners]
+
+        def step() -> None:
+            for player, learner in enumerate(learners):
+                learner.observe(game.utility(player, plans[1 - player]))
+                plans[player] = learner.output(predict)
+
+        def gap() -> float:
+            averages = [learner.average_strategy for learner in learners]
+            return float(min(game.nash_gap(*averages), game.nash_gap(*plans)))
+
+        return Run(step, gap)
+
+    return start
+
+
+PEERS = {"OpenSpiel": open_spiel, "LiteEFG": lite_efg, "NoRegret": no_regret}
+
+
+def timed(run: Run, iterations: int) -> float:
+    began = time.process_time()
+    for _ in range(iterations):
+        run.step()
+    return time.process_time() - began
+
+
+def per_iteration(run: Run, seconds: float) -> float:
+    """The seconds that an iteration takes, over about `seconds` of them."""
+    iterations = max(3, int(seconds / max(timed(run, 1), 1e-6)))
+    return timed(run, iterations) / iterations
+
+
+def to_tolerance(run: Run, tolerance: float, cap: float) -> tuple[float, bool]:
+    """The seconds spent, and whether the tolerance was met before `cap` ran out."""
+    spent, done = 0.0, 0
+    while spent < cap:
+        iterations = math.ceil(max(2, done / 20))
+        spent, done = spent + timed(run, iterations), done + iterations
+        if run.gap() <= tolerance:
+            return spent, True
+    return spent, False
+
+
+def efg_lines(name: str) -> Iterator[str]:
+    game = pyspiel.load_game(name)
+    infosets: dict[tuple[int, str], int] = {}
+    counts = {"chance": 0, "leaf": 0, 0: 0, 1: 0}
+
+    def fresh(kind: Any) -> int:
+        counts[kind] += 1
+        return counts[kind]
+
+    yield f'EFG 2 R "{name}" {{ "One" "Two" }}\n'
+    stack = [game.new_initial_state()]
+    while stack:
+        state = stack.pop()
+        if state.is_terminal():
+            yield 't "" {} "" {{ {:g} {:g} }}\n'.format(fresh("leaf"), *state.returns())
+            continue
+        if state.is_chance_node():
+            odds = ((a, Fraction(p).limit_denominator(1000)) for a, p in state.chance_outcomes())
+            moves = " ".join(f'"{action}" {chance}' for action, chance in odds)
+            yield f'c "" {fresh("chance")} "" {{ {moves} }} 0\n'
+        else:
+            player = state.current_player()
+            key = (player, state.information_state_string())
+            number = infosets.get(key) or infosets.setdefault(key, fresh(player))
+            moves = " ".join(f'"{action}"' for action in state.legal_actions())
+            yield f'p "" {player + 1} {number} "" {{ {moves} }} 0\n'
+        stack += map(state.child, reversed(state.legal_actions()))
+
+
+def serve(peer: str, path: str) -> None:
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # LiteEFG prints banners.
+    start = PEERS[peer](f"efg_game(filename={path})")
+    print(json.dumps("ready"), file=answers)
+    for line in sys.stdin:
+        request = json.loads(line)
+        run = start(request.pop("variant"))
+        measure: Callable[..., object] = to_tolerance if "tolerance" in request else per_iteration
+        print(json.dumps(measure(run, **request)), file=answers)
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "write":
+        with open(sys.argv[3], "w") as file:
+            file.writelines(efg_lines(sys.argv[2]))
+    else:
+        serve(*sys.argv[1:])
