@@ -13,7 +13,7 @@ from werewolf_solver._run import Answer, Control, Options
 from werewolf_solver.duel.advice import mend_own_mistakes
 from werewolf_solver.duel.closed_forms import round_equilibrium
 from werewolf_solver.duel.form import round_form, strategy_of
-from werewolf_solver.duel.match import MatchSolver, best_replies
+from werewolf_solver.duel.match import QUICK_HISTORIES, MatchSolver, best_replies
 from werewolf_solver.engine.response import evaluate
 from werewolf_solver.formats.duel_histories import Histories
 from werewolf_solver.formats.duel_table import (
@@ -27,7 +27,6 @@ from werewolf_solver.verify import duel_match
 
 TOLERANCE = 1e-9
 _TOLERANCE_TO_PLAY = 1e-4
-_QUICK_HISTORIES = 1000
 _TIE = 1e-12
 
 
@@ -44,7 +43,7 @@ def equilibrium(config: DuelConfig, control: Control) -> DuelTable:
     histories = Histories(config)
     if config.objective == "round":
         return _round_table(histories, float)
-    tolerance = TOLERANCE if len(histories) <= _QUICK_HISTORIES else _TOLERANCE_TO_PLAY
+    tolerance = TOLERANCE if len(histories) <= QUICK_HISTORIES else _TOLERANCE_TO_PLAY
     return MatchSolver(histories, "cfr", control).solve(tolerance)[0]
 
 

@@ -10,11 +10,10 @@ from werewolf_models.errors import InputError
 from werewolf_solver._run import Control
 from werewolf_solver.duel.analysis import TOLERANCE
 from werewolf_solver.duel.exact import prove_match
-from werewolf_solver.duel.match import MatchSolver
+from werewolf_solver.duel.match import QUICK_HISTORIES, MatchSolver
 from werewolf_solver.formats.duel_histories import Histories, check_size
 from werewolf_solver.verify.duel_match import match_values
 
-_MOST_HISTORIES_TO_PROVE = 1000
 _PLACES = 12
 
 
@@ -43,7 +42,7 @@ def _values(histories: Histories, control: Control) -> dict[Score, Fraction]:
         return {(0, 0): Fraction(1, 2)}
     solver = MatchSolver(histories, "cfr", control)
     table, _ = solver.solve(TOLERANCE)
-    if len(histories) <= _MOST_HISTORIES_TO_PROVE:
+    if len(histories) <= QUICK_HISTORIES:
         proof = prove_match(solver.form, table, control)
         if proof is not None:
             return {score: proof.estimate(score) for score in table.play}

@@ -25,6 +25,7 @@ from werewolf_solver.verify.duel_match import counted, stakes_at, widest_gap
 
 LEVEL = np.array([1.0, 0.0, 0.5, 0.5])
 WIN, LOSS = OUTCOMES.index(Outcome.FIRST), OUTCOMES.index(Outcome.SECOND)
+QUICK_HISTORIES = 1000
 _ROUGH = 1e-2  # A first pass gives every score a fair strategy, in case time runs out.
 _FINEST = 1e-14
 _MOST_STEPS = 40
@@ -93,22 +94,25 @@ class MatchSolver:
     def __post_init__(self) -> None:
         self.config = self.histories.config
         self.form = round_form(self.histories)
+        self._quick = len(self.histories) <= QUICK_HISTORIES
         self._order = solving_order(self.config)
 
     def solve(self, tolerance: float) -> tuple[DuelTable, dict[Score, float]]:
         """The table, and a perfect opponent's chances against it."""
         # Errors add up over the rounds of a match, in proportion to what each has at stake.
-        target = max(_FINEST, tolerance / math.sqrt(self.config.victories))
-        if self.method == "cfr" and target < _ROUGH:
+        allowed = 2 * tolerance / math.sqrt(self.config.victories)
+        if self.method == "cfr" and allowed < _ROUGH:
             self._sweep(_ROUGH)
         for _ in range(3):
+            # A small game is solved further, which leaves room to tidy its table.
+            target = max(_FINEST, allowed * (0.2 if self._quick else 0.9))
             self._sweep(target)
-            table = self._table(target)
+            table = self._table(allowed)
             best = best_replies(self.form, table)
             settled = all(one.gap <= target for one in self._rounds.values())
             if widest_gap(best) <= tolerance or not settled or target == _FINEST:
                 break
-            target = max(_FINEST, target / 4)
+            allowed *= 0.7 * tolerance / widest_gap(best)
         return table, best
 
     def _sweep(self, target: float) -> None:
@@ -137,8 +141,8 @@ class MatchSolver:
             self.control.report(f"Score {score[1]}-{score[0]}: gap {found.gap:.1e}")
             rough = self.method == "cfr" and score[0] != score[1]
             solution = solve_constant_sum(
-                staked(self.form, found.stakes - found.value),
-                0.7 * counting * (max(target, found.gap**2) if rough else target),
+                staked(self.form, found.stakes),
+                counting * (max(target, found.gap**2) if rough else target),
                 self.control,
                 method=self.method,
                 start=tuple(map(strategy_of, found.plays)),
@@ -158,9 +162,9 @@ class MatchSolver:
             return self._rounds[score].plays
         if len(self._rounds) > 1:
             return next(reversed(self._rounds.values())).plays
-        if self._rounds:
+        if self._rounds or not self._quick:
             return [default_play(self.histories, own) for own in (stakes, others_stakes(stakes))]
-        # The level round is solved afresh, so that the method confirms the closed form.
+        # Where it is quick, the level round is solved afresh and so confirms the closed form.
         return list(map(play_of, self.form.uniform()))
 
     def _measured(self, score: Score, plays: list[Floats], stakes: Floats) -> _Round:
@@ -170,23 +174,23 @@ class MatchSolver:
         gap = second.best(stakes, value) + first.best(others_stakes(stakes), -value)
         return _Round(plays, np.where(counts, stakes, value), value, gap)
 
-    def _table(self, target: float) -> DuelTable:
+    def _table(self, allowed: float) -> DuelTable:
         advice = {}
         for score, found in self._rounds.items():
-            tie = min(1e-3, 100 * max(target, found.gap))
-            plays = self._trimmed(score, target)
+            tie = min(1e-3, 100 * max(allowed, found.gap))
+            plays = self._trimmed(score, allowed)
             advice[score] = sound_advice(self.histories, plays, found.stakes, tie)
         play = {}
         for score in self._order:
             play[score[::-1]], play[score] = advice[twin(self.config, score)][::-1]
         return DuelTable(self.histories, dict(sorted(play.items())))
 
-    def _trimmed(self, score: Score, target: float) -> list[Floats]:
+    def _trimmed(self, score: Score, allowed: float) -> list[Floats]:
         """Drop the traces of chance that a solver leaves on bad cards, where that costs little."""
         found = self._rounds[score]
-        for trace in (min(1e-2, 1e4 * target), min(1e-3, 100 * target), min(1e-4, target)):
+        for trace in (min(1e-2, 1e4 * allowed), min(1e-3, 100 * allowed), min(1e-4, allowed)):
             kept = [play * (play > trace) for play in found.plays]
             plays = [play / play.sum(axis=2, keepdims=True) for play in kept]
-            if self._measured(score, plays, found.stakes).gap <= found.gap + 2 * target:
+            if self._measured(score, plays, found.stakes).gap <= max(allowed, found.gap):
                 return plays
         return found.plays
