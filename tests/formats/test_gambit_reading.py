@@ -158,6 +158,7 @@ def test_errors_in_a_tree_name_the_line_and_cause(read, old, new, message):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        (TABLE.replace("7 -8", "7 -8,000"), "line 5: '-8,000' is ambiguous"),
         (TABLE + "9", "12 numbers needed, 13 given"),
         (TABLE.replace("0 0 1", "0 zero 1"), "line 4: 'zero' is not a number"),
         (TABLE.replace("{ 2 3 }", "{ 2 }"), "line 2: there are 2 players, but strategies for 1"),
@@ -167,7 +168,7 @@ def test_errors_in_a_tree_name_the_line_and_cause(read, old, new, message):
         (OUTCOME_TABLE.replace("0 1 3", "0 6 3"), "line 4: '6' is not an outcome's number"),
         (OUTCOME_TABLE.replace("7, -8", "7"), "line 3: 2 payoffs needed, 1 given"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_errors_in_a_table_name_the_line_and_cause(read, text, message):
     with pytest.raises(InputError, match=message):
@@ -179,6 +180,7 @@ def test_errors_in_a_table_name_the_line_and_cause(read, text, message):
 @pytest.mark.parametrize("piece", [1, 2, 3, 5])
 def test_a_table_is_the_same_wherever_it_is_cut(read, monkeypatch, saving, gap, piece):
     monkeypatch.setattr(nfg, "_PIECE", piece)
+    monkeypatch.setattr("werewolf_solver.formats.gambit.game.REMEMBERED", 2)
     text = TABLE_HEAD + "{ 2 3 }" + gap.join("1 2 0.5 4 0 0 1 2 5 6 7 -8".split())
     assert leaves(read(SAVINGS[saving](text))) == TABLE_LEAVES
 

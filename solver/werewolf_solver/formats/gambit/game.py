@@ -3,7 +3,7 @@
 import hashlib
 import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -24,6 +24,8 @@ MAX_PAYOFF = 10**100
 REMEMBERED = 100_000  # Spellings that a reader keeps, so as not to work out a repeat again.
 
 _PLAIN = re.compile(r"(-?[0-9]{1,30})(?:\.([0-9]{0,30}))?")
+_ALL_PLAIN = re.compile(r"(?:-?+[0-9]{1,30}+(?:\.[0-9]{0,30}+)?+ )*+")
+_DECIMALS = re.compile(r"-?+[0-9]++\.?+([0-9]*+) ")
 _POWERS = [10**places for places in range(31)]
 _BLOCK = 1 << 16
 
@@ -52,6 +54,15 @@ class Payoffs(dict[str, int]):
             self.clear()
         index = self[spelling] = len(self.numerators) - 1
         return index
+
+    def indices(self, spellings: list[str]) -> Iterable[int]:
+        """Many at once. Where repeats have proved rare, plain decimals are added in bulk."""
+        first = len(self.numerators)
+        if first <= REMEMBERED or not _ALL_PLAIN.fullmatch(text := " ".join([*spellings, ""])):
+            return map(self.__getitem__, spellings)
+        self.numerators += map(int, text.replace(".", "").split())
+        self.denominators += map(_POWERS.__getitem__, map(len, _DECIMALS.findall(text)))
+        return range(first, len(self.numerators))
 
     def add(self, number: Fraction) -> int:
         """Store a number, and return its index."""
@@ -133,10 +144,8 @@ class FileGame:
 
     def _less_offset(self, player: int, kind: type[Any]) -> NDArray[Any]:
         distinct, index = np.unique(self.outcomes[:, player], return_inverse=True)
-        offset = self.offsets[player]
-        return np.fromiter((self.numbers.exact(at) - offset for at in distinct.tolist()), kind)[
-            index
-        ]
+        less = (self.numbers.exact(at) - self.offsets[player] for at in distinct.tolist())
+        return np.fromiter(less, kind)[index]
 
     @cached_property
     def largest_payoff(self) -> float:

@@ -3,8 +3,9 @@
 import math
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +24,7 @@ _CLOSE = re.compile(r"\s*+\}")
 _COUNTS = re.compile(r"((?:[\s,;]*+[0-9]{1,30}+(?![0-9])){0,1000}+)[\s,;]*+\}")
 _NAMES = re.compile(STRINGS)
 _OUTCOME = re.compile(rf'\{{\s*+(?:{STRING})?+([^{{}}"]*+)\}}\s*+')
-_GAP = re.compile(r"[\s,](?=[^\s%])")
-_GAP_BETWEEN_DECIMAL_COMMAS = re.compile(r"[\s;](?=[^\s%])")
+_NO_DECIMAL_COMMA = re.compile(r",(?:\D|\d++,)")
 _PIECE = 1 << 18
 
 
@@ -52,46 +52,50 @@ def _strategies(scanner: Scanner) -> tuple[list[int], list[tuple[str, ...]]]:
     return counts, names
 
 
-def _pieces(scanner: Scanner, decimal_commas: bool) -> Iterator[tuple[int, str]]:
+def _pieces(scanner: Scanner, gap: str) -> Iterator[tuple[int, str]]:
     """The rest of the file, cut between numbers, so that its words never all exist at once."""
     text, start = scanner.text, scanner.at
+    between = re.compile(rf"[\s{gap}](?=[^\s%])")
     while start < len(text):
-        gap = (_GAP_BETWEEN_DECIMAL_COMMAS if decimal_commas else _GAP).search(text, start + _PIECE)
-        end = gap.end() if gap else len(text)
+        cut = between.search(text, start + _PIECE)
+        end = cut.end() if cut else len(text)
         yield start, text[start:end]
         start = end
 
 
-def _has_decimal_commas(scanner: Scanner, needed: int) -> bool:
-    """The format has no commas here, so go by semicolons, or else by which reading fits."""
+def _gap(scanner: Scanner, needed: int) -> str:
+    """What separates the numbers. The format has no commas here, so see which reading fits."""
     if scanner.text.find(";", scanner.at) >= 0:
-        return True
+        return ";"
     if scanner.text.find(",", scanner.at) < 0:
-        return False
-    if re.compile(r",\d++,").search(scanner.text, scanner.at):
-        return False
-    return sum(len(split_numbers(piece, False)) for _, piece in _pieces(scanner, False)) != needed
+        return " "
+    if _NO_DECIMAL_COMMA.search(scanner.text, scanner.at):
+        return ","
+    count = sum(len(split_numbers(piece, ",")) for _, piece in _pieces(scanner, ","))
+    return "," if count == needed else " "
 
 
-def _body(scanner: Scanner, needed: int, meanings: dict[str, int]) -> NDArray[np.uint32]:
+def _body(
+    scanner: Scanner, needed: int, meanings: Callable[[list[str]], Iterable[int]]
+) -> NDArray[np.uint32]:
     """What each of the remaining words stands for."""
-    decimal_commas = _has_decimal_commas(scanner, needed)
+    gap = _gap(scanner, needed)
     body = array("I")
-    for start, piece in _pieces(scanner, decimal_commas):
+    for start, piece in _pieces(scanner, gap):
         done = len(body)
         if done > needed + _PIECE:
             raise scanner.error(start, f"{needed:,} numbers needed, but far more are given")
         try:
-            body.extend(map(meanings.__getitem__, split_numbers(piece, decimal_commas)))
+            body.extend(meanings(split_numbers(piece, gap)))
         except InputError as error:
             for line in piece.split("\n"):
-                done += len(split_numbers(line, decimal_commas))
+                done += len(split_numbers(line, gap))
                 if done > len(body):
                     break
                 start += len(line) + 1
             raise scanner.error(start, error) from None
     if len(body) != needed:
-        cause = f"{needed:,} numbers needed, {len(body):,} given, in the table of the game"
+        cause = f"{needed:,} numbers needed, {len(body):,} given"
         raise scanner.error(len(scanner.text.rstrip()), cause)
     return np.frombuffer(body, np.uint32)
 
@@ -130,10 +134,10 @@ def read_table(scanner: Scanner) -> FileGame:
     scanner.skip_comment()
     if scanner.peek() == "{":
         rows = _outcomes(scanner)
-        numbered = _body(scanner, cells, _OutcomeNumbers(len(rows) - 1))
+        numbered = _body(scanner, cells, partial(map, _OutcomeNumbers(len(rows) - 1).__getitem__))
         leaf_outcome, outcomes = used_outcomes(numbered, rows)
     else:
-        outcomes = _body(scanner, cells * len(counts), scanner.numbers).reshape(cells, -1)
+        outcomes = _body(scanner, cells * len(counts), scanner.numbers.indices).reshape(cells, -1)
         leaf_outcome = np.arange(cells, dtype=np.uint32)
     cell = np.arange(cells, dtype=np.uint32)
     # The first player's strategy changes fastest.

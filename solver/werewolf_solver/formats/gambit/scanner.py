@@ -39,13 +39,13 @@ def labels(strings: str) -> tuple[str, ...]:
     return tuple(map(label, _STRING.findall(strings)))
 
 
-def split_numbers(text: str, decimal_commas: bool) -> list[str]:
-    """The spellings in a list of numbers, whose commas mark either decimals or gaps."""
+def split_numbers(text: str, gap: str) -> list[str]:
+    """The spellings in a list of numbers that white space and `gap` separate."""
     if "%" in text:
         text = _LOOSE_PERCENT.sub("%", text)
-    if decimal_commas:
-        return text.replace(",", ".").replace(";", " ").split()
-    return text.replace(",", " ").split()
+    if gap == ";":  # Then a comma surely marks decimals, even in 1,250.
+        text = text.replace(",", ".")
+    return text.replace(gap, " ").split()
 
 
 class Scanner:
@@ -100,7 +100,7 @@ class Scanner:
         """The indices of one payoff for each player. The caller adds the line to an error."""
         if len(text) > MAX_LIST:
             raise TooLargeError(f"a list of payoffs has over {MAX_LIST:,} characters, the limit")
-        spellings = split_numbers(text, ";" in text)
+        spellings = split_numbers(text, ";" if ";" in text else ",")
         if len(spellings) != len(self.players):
             hint = ""
             if len(spellings) > len(self.players) and re.search(r"\d,\d", text):
