@@ -13,6 +13,7 @@ import numpy as np
 from werewolf_models.duel import VILLAGER, WEREWOLF, deals
 from werewolf_solver.formats.duel_histories import Histories
 from werewolf_solver.formats.duel_table import Numbers
+from werewolf_solver.verify.duel_round import own_reach
 
 
 def still_to_go(histories: Histories) -> tuple[Numbers, Numbers]:
@@ -31,6 +32,22 @@ def level_rule(histories: Histories, helps: bool, number: Any = float) -> Number
     alone = needed <= days
     torch = np.where(alone, needed, (days + 1) * (helps & (needed <= 2 * days)))
     return _play(_ratios(torch, days + 1, number), _ratios(alone, days + 1, number))
+
+
+def towards_level(histories: Histories, play: Numbers, share: float) -> Numbers:
+    """An equilibrium strategy, refitted to a score where two Villagers have `share` of the stake.
+
+    While that stake is modest, the Villagers give the Werewolf no more than the level rule does,
+    and so play alike at every score. The Werewolf strays from the rule only to offset the stake,
+    in proportion to it: they follow `play` in this share of rounds, and the rule in the rest.
+    """
+    kept, rule = (
+        own_reach(histories, one)[1, :, None] * one[1]
+        for one in (play, level_rule(histories, False))
+    )
+    plan = np.maximum(share * kept + (1 - share) * rule, 0.0)
+    reach = plan.sum(axis=1, keepdims=True)
+    return np.array([play[0], np.divide(plan, reach, out=play[1].copy(), where=reach > 0)])
 
 
 def round_equilibrium(histories: Histories, number: Any = float) -> Numbers:

@@ -16,6 +16,7 @@ from werewolf_models.config import DuelConfig
 from werewolf_models.duel import Outcome, Score, open_scores, score_after
 from werewolf_solver._run import Control
 from werewolf_solver.duel.advice import default_play, others_stakes, sound_advice
+from werewolf_solver.duel.closed_forms import towards_level
 from werewolf_solver.duel.form import Opponent, play_of, round_form, staked, strategy_of
 from werewolf_solver.engine.constant_sum import solve_constant_sum
 from werewolf_solver.engine.form import Floats, SequenceForm
@@ -29,6 +30,7 @@ QUICK_HISTORIES = 1000
 _ROUGH = 1e-2  # A first pass gives every score a fair strategy, in case time runs out.
 _FINEST = 1e-14
 _MOST_STEPS = 40
+_MOST_REFITS = 2
 
 
 def solving_order(config: DuelConfig) -> list[Score]:
@@ -78,6 +80,11 @@ class _Round:
     stakes: Floats
     value: float
     gap: float
+
+    @property
+    def shared_stake(self) -> float:
+        """What two Villagers' success is worth to the first player, over their failure."""
+        return float(self.stakes[OUTCOMES.index(Outcome.BOTH)] - self.value)
 
 
 @dataclass
@@ -133,7 +140,7 @@ class MatchSolver:
         Each step solves the round from the last strategies, and takes what the new ones get
         against each other as the next stake. That is Newton's method.
         """
-        found = self._measured(score, self._first_plays(score, stakes), stakes)
+        found = self._start(score, stakes, target)
         counting = 2 / (self.config.villager_cards + 1)  # Rounds with a Werewolf always count.
         for _ in range(_MOST_STEPS):
             if found.gap <= target or self.control.stopped:
@@ -156,16 +163,31 @@ class MatchSolver:
                 break
         self._rounds[score] = found
 
-    def _first_plays(self, score: Score, stakes: Floats) -> list[Floats]:
-        """Where to start: the last pass, or the last uneven score, or else the level rule."""
-        if score in self._rounds:
-            return self._rounds[score].plays
-        if len(self._rounds) > 1:
-            return next(reversed(self._rounds.values())).plays
-        if self._rounds or not self._quick:
-            return [default_play(self.histories, own) for own in (stakes, others_stakes(stakes))]
-        # Where it is quick, the level round is solved afresh and so confirms the closed form.
-        return list(map(play_of, self.form.uniform()))
+    def _start(self, score: Score, stakes: Floats, target: float) -> _Round:
+        """The better of this score's last pass and a refit of the first uneven score's solution."""
+        starts = (
+            [self._measured(score, self._rounds[score].plays, stakes)]
+            if score in self._rounds
+            else []
+        )
+        last = self.config.victories - 1
+        model = self._rounds.get((last - 1, last))
+        if model is not None and model.shared_stake and score[1] < last:
+            found = self._measured(score, model.plays, stakes) if not starts else starts[0]
+            for _ in range(_MOST_REFITS):
+                share = found.shared_stake / model.shared_stake
+                plays = [towards_level(self.histories, play, share) for play in model.plays]
+                found = self._measured(score, plays, stakes)
+                if found.gap <= target:
+                    break
+            starts.append(found)
+        if starts:
+            return min(starts, key=lambda one: one.gap)
+        if score[0] == score[1] and self._quick:
+            # Where it is quick, the level round is solved afresh and so confirms the closed form.
+            return self._measured(score, list(map(play_of, self.form.uniform())), stakes)
+        rule = [default_play(self.histories, own) for own in (stakes, others_stakes(stakes))]
+        return self._measured(score, rule, stakes)
 
     def _measured(self, score: Score, plays: list[Floats], stakes: Floats) -> _Round:
         counts = counted(self.config, score)
