@@ -10,6 +10,7 @@ import pytest
 import werewolf_solver
 from werewolf_solver.cli import common
 from werewolf_solver.cli.main import command
+from werewolf_solver.formats.gambit.read import read_game
 
 SMALL_DUEL = ["--config", "duel", "--set", "days=3", "--set", "footprints=2"]
 PENNIES = 'NFG 1 R "Pennies" { "Even" "Odd" } { 2 2 } 2 -2 -1 1 -1 1 1 -1'
@@ -135,8 +136,12 @@ def test_an_unchecked_claim_is_never_passed_off_as_checked(
 
 def test_ctrl_c_keeps_true_bounds(run_solve, tmp_path, monkeypatch):
     (tmp_path / "game.nfg").write_text(PENNIES)
-    monkeypatch.setattr(common.Progress, "__call__", lambda *_: signal.raise_signal(signal.SIGINT))
-    monkeypatch.setattr(common, "_ONE_PRESS", float("inf"))
+
+    def read_and_be_interrupted(path):
+        signal.raise_signal(signal.SIGINT)
+        return read_game(path)
+
+    monkeypatch.setattr("werewolf_solver.gamefile.analysis.read_game", read_and_be_interrupted)
     run = run_solve("--config", tmp_path / "game.nfg", "--json", "--out", tmp_path / "out")
     assert (run.code, run.json["converged"]) == (130, False)
     assert run.json["details"]["bounds"]["lower"] <= 0.2 <= run.json["details"]["bounds"]["upper"]

@@ -1,5 +1,6 @@
 """Solve a game from a Gambit file."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -16,6 +17,7 @@ from werewolf_solver.formats.gambit.read import read_game
 from werewolf_solver.formats.gambit.strategies import GAME_COPY, TABLE, Strategies, table_lines
 from werewolf_solver.formats.numbers import MAX_DIGITS
 
+_SMALL_FILE = 1_000_000  # Bytes.
 _SMALL_GAME = 100_000  # Leaves.
 _FLOAT_PRECISION = 1e-12
 _LONGEST_INTEGER = 10**MAX_DIGITS
@@ -58,7 +60,8 @@ def default_tolerance(game: FileGame) -> float:
 
 def analyse(config: GameFile, options: Options, control: Control) -> Answer:
     """The value of a two-player constant-sum game; for any other, the best profile found."""
-    control.report(f"Reading {config.path}")
+    if os.path.isfile(config.path) and os.path.getsize(config.path) > _SMALL_FILE:
+        control.report(f"Reading {config.path}")
     game = read_game(config.path)
     if options.method == "lp" and game.constant is None:
         raise InputError(
