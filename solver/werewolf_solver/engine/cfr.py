@@ -27,7 +27,7 @@ from werewolf_solver.engine.cfr_kernels import (
     iterate_zero_sum,
 )
 from werewolf_solver.engine.form import Floats, Profile, SequenceForm, Treeplex, indices
-from werewolf_solver.engine.layout import BLOCK, layout_of
+from werewolf_solver.engine.layout import BLOCK, Layout, layout_of
 from werewolf_solver.engine.response import counterfactual_reach, plans_of
 from werewolf_solver.engine.solution import Solution, better_halves, measured
 
@@ -48,18 +48,19 @@ _FIRST_REVIEW = 1500
 _GOOD_PROGRESS = 0.1  # A variant stays if it shrinks the gap by this while the iterations double.
 
 
-def fresh_state(strategy: Floats, plan: Floats) -> State:
+def fresh_state(layout: Layout, strategy: Floats, plan: Floats) -> State:
     """A learner without regrets, given its first strategy and plan in block order."""
     regret, average, value = np.zeros((3, len(plan)))
-    live = np.zeros(4 * BLOCK, dtype=np.uint32)
-    return State(regret, strategy, plan, average, value, np.zeros(BLOCK), np.zeros(BLOCK), live)
+    mean, total = np.zeros((2, BLOCK))
+    live, idle = (np.zeros(size, np.uint32) for size in (4 * BLOCK, len(layout.blocks.table)))
+    return State(regret, strategy, plan, average, value, mean, total, live, idle)
 
 
 def _payoff_matrix(form: SequenceForm, unit: float) -> Matrix:
     """The first player's payoffs and their negation, without zero entries."""
     pattern = layout_of(form.tree).pattern
-    weight = np.bincount(pattern.leaf_entry, form.leaf_weights[0] / unit).take(pattern.entry)
-    weight = weight.astype(np.float64, copy=False)
+    merged = np.bincount(pattern.leaf_entry, form.leaf_weights[0] / unit)
+    weight = merged.astype(np.float64, copy=False).take(pattern.entry)
     weight[: len(weight) // 2] *= -1
     if weight.all():
         return Matrix(pattern.start, pattern.row, weight)
@@ -83,9 +84,9 @@ class Learner:
         self.unit = float(np.abs(form.float_payoffs[:, 0]).max(initial=0.0)) or 1.0
         self.matrix = _payoff_matrix(form, self.unit)
         if start is None:
-            self.state = fresh_state(layout.uniform.copy(), np.ones(layout.size))
+            self.state = fresh_state(layout, layout.uniform.copy(), np.ones(layout.size))
         else:
-            self.state = fresh_state(layout.pack(start), layout.pack(plans_of(form, start)))
+            self.state = fresh_state(layout, layout.pack(start), layout.pack(plans_of(form, start)))
             # Regrets as a cold run would have gathered them, but in proportion to the start.
             uniform = form.uniform()
             reach = [counterfactual_reach(form, player, uniform) for player in range(2)]

@@ -1,7 +1,8 @@
 """The compiled loops of counterfactual regret minimisation, on a block layout.
 
 Indices are unsigned throughout: a signed one costs a wrap-around check that stops vectorisation.
-A pass that folds values up leaves zeros behind, ready for the next payments.
+A pass that folds values up leaves zeros behind, ready for the next payments. It skips a block
+that the opponent never lets the player reach, so such a block is not discounted meanwhile.
 """
 
 from typing import NamedTuple
@@ -37,6 +38,7 @@ class State(NamedTuple):
     mean: Floats
     total: Floats
     live: Indices
+    idle: Indices  # By block: 1 while its plan is all zeros.
 
 
 class Matrix(NamedTuple):
@@ -53,6 +55,21 @@ class Record(NamedTuple):
     plan: Floats
     conceded: Floats
     value: Floats  # Scratch space for the best responses.
+
+
+@inner
+def _all_zero(values: Floats, first: int, end: int) -> bool:
+    """Looks at a stretch at a time, so that it both vectorises and stops early."""
+    stretch = uint64(16)
+    while first < end:
+        found = uint64(0)
+        for index in range(first, min(end, first + stretch)):
+            found += uint64(values[index] != 0.0)
+        if found:
+            return False
+        first += stretch
+        stretch *= uint64(4)
+    return True
 
 
 @inner
@@ -76,13 +93,15 @@ def _pay(matrix: Matrix, plan: Floats, first: int, end: int, live: Indices, valu
 @inner
 def _learn(blocks: Blocks, state: State, rule: Rule, step: float, player: int) -> None:
     """Fold the values up, add the regrets, and match the next strategy to them."""
-    regret, strategy, _, _, value, mean, total, _ = state
+    regret, strategy, _, _, value, mean, total, _, _ = state
     table, parent = blocks.upward, blocks.parent
     keep = 1.0 / (1.0 + step**-rule.alpha) if rule.alpha else 1.0
     negative, prediction = rule.negative, rule.prediction
     for block in range(blocks.first_block[player], blocks.first_block[player + 1]):
         base, infoset = uint64(table[block, 0]), uint64(table[block, 1])
         count, width = uint64(table[block, 2]), uint64(table[block, 3])
+        if _all_zero(value, base, base + width * count):
+            continue
         for j in range(count):
             mean[j] = strategy[base + j] * value[base + j]
             total[j] = 0.0
@@ -122,28 +141,29 @@ def _play(blocks: Blocks, matrix: Matrix, state: State, weight: float, player: i
 
     Paying block by block finds the plan still in the cache. An empty matrix pays nothing.
     """
-    _, strategy, plan, average, value, reach, _, live = state
+    _, strategy, plan, average, value, reach, _, live, idle = state
     table, parent = blocks.table, blocks.parent
-    paid = uint64(blocks.root[player])
-    end = paid + uint64(1)
-    average[paid] += weight
+    root, pays = uint64(blocks.root[player]), len(matrix.row) > 0
+    average[root] += weight
+    if pays:
+        _pay(matrix, plan, root, root + uint64(1), live, value)
     for block in range(blocks.first_block[player], blocks.first_block[player + 1]):
         base, infoset = uint64(table[block, 0]), uint64(table[block, 1])
         count, width = uint64(table[block, 2]), uint64(table[block, 3])
         for j in range(count):
             reach[j] = plan[parent[infoset + j]]
+        unreached = _all_zero(reach, uint64(0), count)
+        if unreached and idle[block]:
+            continue
+        idle[block] = unreached
         for action in range(width):
             at = base + action * count
             for j in range(count):
                 played = reach[j] * strategy[at + j]
                 plan[at + j] = played
                 average[at + j] += weight * played
-        end = base + width * count
-        if len(matrix.row) and end - paid >= len(reach):
-            _pay(matrix, plan, paid, end, live, value)
-            paid = end
-    if len(matrix.row):
-        _pay(matrix, plan, paid, end, live, value)
+        if pays:
+            _pay(matrix, plan, base, base + width * count, live, value)
 
 
 @inner
@@ -158,6 +178,8 @@ def _check(
     for block in range(blocks.first_block[other], blocks.first_block[other + 1]):
         base, infoset = uint64(table[block, 0]), uint64(table[block, 1])
         count, width = uint64(table[block, 2]), uint64(table[block, 3])
+        if _all_zero(value, base, base + width * count):
+            continue
         for j in range(count):
             best[j] = value[base + j]
         for action in range(width):
@@ -179,7 +201,7 @@ def _check(
 @inner
 def _restart(blocks: Blocks, state: State) -> None:
     """Go on from the average: share out each information set's positive regret as it does."""
-    regret, strategy, _, average, value, _, _, _ = state
+    regret, strategy, _, average, value, _, _, _, _ = state
     for block in range(len(blocks.table)):
         base, count = uint64(blocks.table[block, 0]), uint64(blocks.table[block, 2])
         end = base + count * uint64(blocks.table[block, 3])

@@ -2,8 +2,8 @@
 
 CFR runs first, since it often finishes long before an LP would. Whenever its iterations have
 tripled without the end in sight, the simplex method gets a turn of about the same cost: on the
-whole game if that is small, or else on the actions that CFR has come to favour. Turns are counted
-in iterations, not seconds, so the same game always gives the same strategies.
+whole game if that is small, or on the actions that CFR has come to favour if it is large. Turns
+are counted in iterations, not seconds, so the same game always gives the same strategies.
 """
 
 import time
@@ -16,7 +16,9 @@ from werewolf_solver.engine.form import Profile, SequenceForm
 from werewolf_solver.engine.restrict import restrict
 from werewolf_solver.engine.solution import Solution, better_halves, measured
 
+_NOISE = 1e-14  # In units of the largest payoff, a smaller gap is rounding error.
 _FIRST_TURN = 1500
+_IN_SIGHT = 10  # Within this many times the tolerance, CFR is left to finish a large game.
 _ROWS_PER_ITERATION = 8  # An LP gets a turn once it has at most this many rows for each iteration.
 _SHARES = (1e-2, 1e-3, 1e-5)  # How rare an action may be and still count as favoured, by turn.
 
@@ -50,24 +52,21 @@ def _in_turns(
     form: SequenceForm, tolerance: float, control: Control, best: Solution | None
 ) -> Solution:
     learner = Learner(form, "auto", None if best is None else best.strategies)
-    until, turn = _FIRST_TURN, 0
+    until, turn, lp_tried = _FIRST_TURN, 0, False
     while True:
         found = learner.solve(tolerance, control, until)
         best = found if best is None else better_halves(form, best, found, tolerance)
-        if best.converged or control.stopped:
-            break
         last = learner.exhausted or until >= MAX_ITERATIONS
-        if last or _rows(form) <= until:
-            from werewolf_solver.engine.lp import solve_lp
+        if not (best.converged or control.stopped or lp_tried):
+            if last or _rows(form) <= until:
+                from werewolf_solver.engine.lp import solve_lp
 
-            whole = replace(solve_lp(form, tolerance, control), method="cfr+lp")
-            best = better_halves(form, best, whole, tolerance)
-            if last or whole.nash_conv <= learner.gap:
-                break
-        else:
-            share = _SHARES[min(turn, len(_SHARES) - 1)]
-            best = _on_supports(form, found, best, share, until, tolerance, control)
-        if best.converged or control.stopped:
+                whole = replace(solve_lp(form, tolerance, control), method="cfr+lp")
+                best, lp_tried = better_halves(form, best, whole, tolerance), True
+            elif _rows(form) > 3 * until and best.nash_conv > _IN_SIGHT * tolerance:
+                share = _SHARES[min(turn, len(_SHARES) - 1)]
+                best = _on_supports(form, found, best, share, until, tolerance, control)
+        if last or best.converged or control.stopped or best.nash_conv <= _NOISE * learner.unit:
             break
         until, turn = 3 * until, turn + 1
     return replace(best, iterations=learner.iterations)

@@ -94,7 +94,7 @@ class _Search:
         if self.iterations and (self.iterations + iterations) * work > _CFR_WORK:
             return
         start = tuple(map(Treeplex.normalised, form.players, self._weights(even=even)))
-        state = fresh_state(layout.pack(start), layout.pack(plans_of(form, start)))
+        state = fresh_state(layout, layout.pack(start), layout.pack(plans_of(form, start)))
         no_matrix = Matrix(indices([]), indices([]), np.zeros(0))
         arrays = (layout.blocks, layout.leaf_sequences, self.payoffs, no_matrix, state)
         done = 0

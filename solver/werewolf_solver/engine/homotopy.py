@@ -126,7 +126,7 @@ class Path:
 
 
 def _last_axis(size: int) -> Floats:
-    return (np.arange(size) == size - 1).astype(np.float64)
+    return np.append(np.zeros(size - 1), 1.0)
 
 
 def _centre(player: Treeplex, barrier: Floats) -> tuple[Floats, Floats]:

@@ -56,7 +56,8 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     """Numba's cache, which by itself misses changes in other files and fails on a full disk."""
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        digest = hashlib.sha256(b"\0".join(_ingredients(self._py_func, set()))).hexdigest()
+        ingredients = (_file_digest(__file__), *_ingredients(self._py_func, set()))
+        digest = hashlib.sha256(b"\0".join(ingredients)).hexdigest()
         return (*super()._index_key(signature, codegen), digest)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -86,7 +87,7 @@ def _compile(function: F, **options: Any) -> F:
 
 def kernel(function: F) -> F:
     """Compile on first use, cached where a folder is writable, and run without the GIL."""
-    return _compile(function)
+    return _compile(function, _nrt=True)  # Left unsaid, it is inherited from the first caller.
 
 
 def lean(function: F) -> F:
@@ -101,7 +102,7 @@ def inner(function: F) -> F:
 
 def inlined(function: F) -> F:
     """A small kernel that is pasted into its callers."""
-    return _compile(function, inline="always")
+    return _compile(function, _nrt=True, inline="always")
 
 
 class _FirstCompile(event.Listener):  # type: ignore[misc]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from werewolf_solver.engine.form import Floats, Indices, Profile, Tree, Treeplex, indices
 from werewolf_solver.engine.jit import lean
 
-BLOCK = 256  # Information sets in a block: few enough that its arrays stay in the fastest cache.
+BLOCK = 128  # Information sets in a block. More vectorise better; fewer are skipped more often.
 
 
 class Blocks(NamedTuple):

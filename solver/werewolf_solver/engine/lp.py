@@ -105,6 +105,11 @@ def solve_lp(form: SequenceForm, tolerance: float, control: Control) -> Solution
     """Solve the whole LP. If HiGHS stops short, the bounds are those of uniform play."""
     began = time.perf_counter()
     program = Program(form)
-    profile = program.profile() if program.run(control) else form.uniform()
+    solved = program.run(control)
+    if not solved and not control.stopped:  # Numerical trouble, which another route may avoid.
+        program.highs.clearSolver()
+        program.highs.setOptionValue("presolve", "off")
+        solved = program.run(control)
+    profile = program.profile() if solved else form.uniform()
     found = measured(form, profile, tolerance, "lp")
     return replace(found, solve_seconds=time.perf_counter() - began)
