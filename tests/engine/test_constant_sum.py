@@ -186,3 +186,12 @@ def test_trees_without_choices_and_very_deep_ones(length, method):
     found = solve_constant_sum(form, 1e-6, Control(), method=method)
     assert found.converged
     assert prove(form, found.strategies, Control()).value == 0
+
+
+@pytest.mark.parametrize("seed", [0, 7, 19])
+@pytest.mark.parametrize("method", ["lp", None])
+def test_payoffs_twelve_orders_of_magnitude_apart_are_resolved(seed, method):
+    form, rng = random_form(seed, depth=8, spread=50), random.Random(seed)
+    scaled = [first * Fraction(10) ** rng.randint(-9, 3) for first, _ in form.payoffs]
+    form = form.with_payoffs([(first, -first) for first in scaled])
+    assert solve_constant_sum(form, 1e-9, Control(), method=method).converged

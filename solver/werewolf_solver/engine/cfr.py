@@ -56,10 +56,10 @@ def fresh_state(layout: Layout, strategy: Floats, plan: Floats) -> State:
     return State(regret, strategy, plan, average, value, mean, total, live, idle)
 
 
-def _payoff_matrix(form: SequenceForm, unit: float) -> Matrix:
+def _payoff_matrix(form: SequenceForm) -> Matrix:
     """The first player's payoffs and their negation, without zero entries."""
     pattern = layout_of(form.tree).pattern
-    merged = np.bincount(pattern.leaf_entry, form.leaf_weights[0] / unit)
+    merged = np.bincount(pattern.leaf_entry, form.leaf_weights[0] / form.unit)
     weight = merged.astype(np.float64, copy=False).take(pattern.entry)
     weight[: len(weight) // 2] *= -1
     if weight.all():
@@ -81,8 +81,8 @@ class Learner:
         self.rule = RULES[variant]
         self.exhausted = False  # Whether the gap is down to rounding error.
         self.layout = layout = layout_of(form.tree)
-        self.unit = float(np.abs(form.float_payoffs[:, 0]).max(initial=0.0)) or 1.0
-        self.matrix = _payoff_matrix(form, self.unit)
+        self.unit = form.unit
+        self.matrix = _payoff_matrix(form)
         if start is None:
             self.state = fresh_state(layout, layout.uniform.copy(), np.ones(layout.size))
         else:

@@ -14,9 +14,8 @@ from werewolf_solver._run import Control
 from werewolf_solver.engine.cfr import MAX_ITERATIONS, Learner, solve_cfr
 from werewolf_solver.engine.form import Profile, SequenceForm
 from werewolf_solver.engine.restrict import restrict
-from werewolf_solver.engine.solution import Solution, better_halves, measured
+from werewolf_solver.engine.solution import NOISE, Solution, better_halves, measured
 
-_NOISE = 1e-14  # In units of the largest payoff, a smaller gap is rounding error.
 _FIRST_TURN = 1500
 _IN_SIGHT = 10  # Within this many times the tolerance, CFR is left to finish a large game.
 _ROWS_PER_ITERATION = 8  # An LP gets a turn once it has at most this many rows for each iteration.
@@ -66,7 +65,7 @@ def _in_turns(
             elif _rows(form) > 3 * until and best.nash_conv > _IN_SIGHT * tolerance:
                 share = _SHARES[min(turn, len(_SHARES) - 1)]
                 best = _on_supports(form, found, best, share, until, tolerance, control)
-        if last or best.converged or control.stopped or best.nash_conv <= _NOISE * learner.unit:
+        if last or best.converged or control.stopped or best.nash_conv <= NOISE * form.unit:
             break
         until, turn = 3 * until, turn + 1
     return replace(best, iterations=learner.iterations)

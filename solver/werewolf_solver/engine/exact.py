@@ -103,9 +103,8 @@ def prove(form: SequenceForm, near: Profile, control: Control, *, budget: float 
     safest = _Safest(form)
     with suppress(TimeoutError):
         if sum(player.sequences for player in form.players) > _SMALL:
-            fine = _FINE * float(np.abs(form.float_payoffs[:, 0]).max(initial=0.0))
             share = Budget(control, control.remaining * 0.7)
-            refined = solve_constant_sum(form, fine, share, start=near)
+            refined = solve_constant_sum(form, _FINE * form.unit, share, start=near)
             near = refined.strategies
             if refined.nash_conv == 0:  # As with pure strategies, floats may be exact already.
                 safest.offer_rounded(near)

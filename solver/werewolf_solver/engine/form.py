@@ -169,6 +169,11 @@ class SequenceForm:
         raise TooLargeError(f"a payoff is larger than the limit of {_LARGEST_PAYOFF:g}")
 
     @cached_property
+    def unit(self) -> float:
+        """The size of the first player's largest payoff, or 1 if they are all zero."""
+        return float(np.abs(self.float_payoffs[:, 0]).max(initial=0.0)) or 1.0
+
+    @cached_property
     def leaf_weights(self) -> Floats:
         """Chance times payoff, with a row for each player and a column for each leaf."""
         by_player = np.ascontiguousarray(self.float_payoffs.T)

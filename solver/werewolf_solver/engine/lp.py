@@ -8,6 +8,7 @@ rows are the second player's plan.
 """
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -16,11 +17,13 @@ import numpy as np
 from scipy import sparse
 
 from werewolf_solver._run import Control
+from werewolf_solver.engine.budget import Budget
 from werewolf_solver.engine.form import Profile, SequenceForm, Treeplex
-from werewolf_solver.engine.solution import Solution, measured
+from werewolf_solver.engine.solution import NOISE, Solution, measured
 
 _FEASIBILITY = 1e-9
-_WATCHED_ENTRIES = 20_000  # A smaller LP ends too soon to be worth polling for Ctrl-C.
+_REPAIR_SECONDS = 10.0
+_SMALL_ENTRIES = 20_000  # Such an LP needs no polling for Ctrl-C, and allows exact pivots.
 
 
 def flow_matrix(player: Treeplex) -> Any:
@@ -78,7 +81,7 @@ class Program:
         highs = self.highs
         highs.setOptionValue("simplex_iteration_limit", pivots)
         highs.setOptionValue("time_limit", highs.getRunTime() + control.remaining)
-        if self.entries > _WATCHED_ENTRIES:
+        if self.entries > _SMALL_ENTRIES:
             control.report(f"solving an LP with {self.entries:,} entries")
             highs.cbSimplexInterrupt.subscribe(poll)
         highs.run()
@@ -101,6 +104,17 @@ class Program:
         )
 
 
+def _repaired(program: Program, control: Control) -> Profile:
+    """Finish by exact pivots, where payoffs differ in size by more than HiGHS can resolve."""
+    from werewolf_solver.engine.rational import ExactForm
+    from werewolf_solver.engine.simplex import optimal_plans
+
+    form = program.form
+    plans = optimal_plans(ExactForm(form), program.basis(), Budget(control, _REPAIR_SECONDS))
+    floats = (np.array([float(share) for share in plan]) for plan in plans)
+    return tuple(map(Treeplex.normalised, form.players, floats))
+
+
 def solve_lp(form: SequenceForm, tolerance: float, control: Control) -> Solution:
     """Solve the whole LP. If HiGHS stops short, the bounds are those of uniform play."""
     began = time.perf_counter()
@@ -112,4 +126,11 @@ def solve_lp(form: SequenceForm, tolerance: float, control: Control) -> Solution
         solved = program.run(control)
     profile = program.profile() if solved else form.uniform()
     found = measured(form, profile, tolerance, "lp")
+    if (
+        solved
+        and found.nash_conv > max(tolerance, NOISE * form.unit)
+        and program.entries <= _SMALL_ENTRIES
+    ):
+        with suppress(TimeoutError):
+            found = measured(form, _repaired(program, control), tolerance, "lp")
     return replace(found, solve_seconds=time.perf_counter() - began)

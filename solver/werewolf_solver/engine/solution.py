@@ -6,6 +6,8 @@ from typing import Literal
 from werewolf_solver.engine.form import Profile, SequenceForm
 from werewolf_solver.engine.response import evaluate_constant_sum
 
+NOISE = 1e-14  # In units of the largest payoff, a smaller gap may be rounding error.
+
 
 @dataclass(frozen=True)
 class Solution:
