@@ -153,11 +153,15 @@ def test_every_row_is_sound_advice_and_shows_what_each_card_is_worth(saved, meth
             assert len(set(mix.values())) > 1, row
             assert needed > 1 or mix["torch"] == 0, row
             assert needed <= left or mix["shield"] == 1, row
+        shown = {card: float(row[f"{card}_value"]) for card in CARDS if row[f"{card}_value"]}
+        assert (
+            sum(mix[card] * shown[card] for card in shown) >= max(shown.values(), default=0) - 1e-5
+        )
         worth, weight = worths[key]
         if weight > 1e-4:
             unreached += float(row["reach"]) == 0
             worth = {card: value / weight for card, value in worth.items()}
-            assert {card: float(row[f"{card}_value"]) for card in worth} == pytest.approx(worth)
+            assert shown == pytest.approx(worth)
             advised = sum(mix[card] * worth.get(card, 0) for card in CARDS)
             assert advised >= max(worth.values()) - 1e-5, row
     assert unreached
@@ -174,6 +178,16 @@ def test_a_long_match_keeps_its_precision(saved):
     assert 0 < values(result)[0, 15] < 1e-15
     assert result["converged"]
     assert werewolf_solver.verify_result(folder)
+
+
+def test_one_solve_serves_every_score_of_a_long_match(saved):
+    assert saved(victories=7)[0]["iterations"] < 2 * saved(victories=2)[0]["iterations"]
+
+
+def test_a_long_match_out_of_time_still_verifies(tmp_path):
+    keys = {"victories": 9, "days": 3}
+    assert not werewolf_solver.solve("duel", keys, time_limit=0, out=tmp_path)["converged"]
+    assert werewolf_solver.verify_result(tmp_path)
 
 
 def test_a_run_out_of_time_saves_true_bounds(run_solve, tmp_path):

@@ -31,6 +31,7 @@ _ROUGH = 1e-2  # A first pass gives every score a fair strategy, in case time ru
 _FINEST = 1e-14
 _MOST_STEPS = 40
 _MOST_REFITS = 2
+_FEW_SCORES = 30
 
 
 def solving_order(config: DuelConfig) -> list[Score]:
@@ -104,6 +105,11 @@ class MatchSolver:
         self._quick = len(self.histories) <= QUICK_HISTORIES
         self._order = solving_order(self.config)
 
+    @property
+    def _hurried(self) -> bool:
+        """Whether time is up, with too many scores to finish each one off at once."""
+        return self.control.stopped and len(self._order) > _FEW_SCORES
+
     def solve(self, tolerance: float) -> tuple[DuelTable, dict[Score, float]]:
         """The table, and a perfect opponent's chances against it."""
         # Errors add up over the rounds of a match, in proportion to what each has at stake.
@@ -128,7 +134,7 @@ class MatchSolver:
         for score in self._order:
             stakes = stakes_at(self.config, score, values)
             loss, spread = stakes[LOSS], stakes[WIN] - stakes[LOSS]
-            if twin(self.config, score) == score:
+            if twin(self.config, score) == score and not (self._hurried and score in self._rounds):
                 level = score[0] == score[1] or spread <= 0
                 self._settle(score, LEVEL if level else (stakes - loss) / spread, target)
             value = loss + spread * self._rounds[twin(self.config, score)].value
@@ -172,7 +178,7 @@ class MatchSolver:
         )
         last = self.config.victories - 1
         model = self._rounds.get((last - 1, last))
-        if model is not None and model.shared_stake and score[1] < last:
+        if model is not None and model.shared_stake and score[1] < last and not self._hurried:
             found = self._measured(score, model.plays, stakes) if not starts else starts[0]
             for _ in range(_MOST_REFITS):
                 share = found.shared_stake / model.shared_stake
@@ -183,7 +189,7 @@ class MatchSolver:
             starts.append(found)
         if starts:
             return min(starts, key=lambda one: one.gap)
-        if score[0] == score[1] and self._quick:
+        if score[0] == score[1] and self._quick and not self.control.stopped:
             # Where it is quick, the level round is solved afresh and so confirms the closed form.
             return self._measured(score, list(map(play_of, self.form.uniform())), stakes)
         rule = [default_play(self.histories, own) for own in (stakes, others_stakes(stakes))]
@@ -199,6 +205,9 @@ class MatchSolver:
     def _table(self, allowed: float) -> DuelTable:
         advice = {}
         for score, found in self._rounds.items():
+            if self._hurried:
+                advice[score] = found.plays
+                continue
             tie = min(1e-3, 100 * max(allowed, found.gap))
             plays = self._trimmed(score, allowed)
             advice[score] = sound_advice(self.histories, plays, found.stakes, tie)

@@ -13,8 +13,7 @@ from werewolf_models.duel import CARDS, HAND, ROLES, Outcome, Position, encounte
 from werewolf_models.errors import TooLargeError
 
 MAX_DAYS: Final = 200
-MAX_VICTORIES: Final = 100
-MAX_VILLAGER_CARDS: Final = 1_000_000
+MAX_VICTORIES: Final = 50
 MAX_HISTORIES: Final = 1_000_000
 MAX_ROWS: Final = 20_000_000
 
@@ -30,7 +29,6 @@ def check_size(config: DuelConfig) -> None:
     for key, value, limit in (
         ("days", config.days, MAX_DAYS),
         ("victories", victories, MAX_VICTORIES),
-        ("villager_cards", config.villager_cards, MAX_VILLAGER_CARDS),
     ):
         if value > limit:
             raise TooLargeError(f"This Duel is too large: {key} is {value}; the limit is {limit}.")

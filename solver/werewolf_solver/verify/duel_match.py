@@ -15,10 +15,13 @@ from werewolf_solver.formats.duel_table import DuelTable, Numbers
 from werewolf_solver.verify.duel_round import (
     Lookahead,
     number_of,
+    other_reach,
     outcome_chances,
     outcome_totals,
     row_reach,
 )
+
+_DETERRING = 1e-6
 
 
 def latest_first(config: DuelConfig) -> list[Score]:
@@ -93,6 +96,11 @@ def row_numbers(table: DuelTable, score: Score, values: Mapping[Score, float]) -
     histories, own, other = table.histories, table.play[score], table.play[score[::-1]]
     ahead = Lookahead(histories, other, stakes_at(histories.config, score, values)).run()
     ahead.worth[0, :, 2] = np.nan  # A Villager cannot attack.
+    # After the other's mistake, a mix may be there to deter it, whatever their own rows go on to
+    # say. Values against those rows would then mislead.
+    mistaken = other_reach(histories, other).sum(axis=1) == 0
+    deters = ahead.value - np.nansum(own * ahead.worth, axis=2) > _DETERRING
+    ahead.worth[mistaken & deters] = np.nan
     return np.dstack([row_reach(histories, own, other), own, ahead.worth, ahead.belief])
 
 
