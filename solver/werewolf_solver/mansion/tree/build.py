@@ -1,11 +1,9 @@
 """Size the reduced tree, and compile it under the eye of the clock."""
 
 import math
-from collections import defaultdict
-from functools import lru_cache
-from random import Random
 
 from werewolf_models.config import MansionConfig
+from werewolf_models.errors import TooLargeError
 from werewolf_models.game import Move
 from werewolf_models.mansion.deck import cards, claimable
 from werewolf_models.mansion.facts import KNIGHT, LETTERS, SEER
@@ -14,30 +12,26 @@ from werewolf_solver.engine.compiler import CompiledGame, compile_game
 from werewolf_solver.mansion.bounds import Profile
 from werewolf_solver.mansion.tree.game import Node, SymmetricMansion
 
-_SAMPLE = 24  # Nodes kept at each depth by the estimate.
 _WIDEST_MOVE = 5_000  # A deck with more joint claims or orders than this is far past any limit.
 
 
-@lru_cache(maxsize=256)
 def histories(config: MansionConfig, profile: Profile | None, limit: float) -> float:
-    """About how many histories the reduced tree has. Counting stops once it passes the limit.
-
-    It goes down the tree a depth at a time, and keeps a weighted sample of the nodes (Knuth's
-    estimate, with resampling). The seed is fixed, so that a deck always gets the same answer.
-    """
+    """How many histories the reduced tree has; infinity as soon as they pass the limit."""
     if len(cards(config)) > len(LETTERS) or _widest_move(config, profile) > _WIDEST_MOVE:
         return math.inf
-    game, random = SymmetricMansion(config, profile), Random(0)
-    layer, total = {game.start(): 1.0}, 1.0
-    while layer and total <= limit:
-        below: dict[Node, float] = defaultdict(float)
-        for node, paths in layer.items():
-            for move in game.moves(node):
-                total += paths
-                if not isinstance(move.after, int):
-                    below[move.after] += paths
-        layer = below if len(below) <= _SAMPLE else _resampled(below, random)
-    return total
+    game = SymmetricMansion(config, profile)
+    sizes: dict[Node, float] = {}
+
+    def count(node: Node, room: float) -> float:
+        total = 1.0
+        for move in game.moves(node):
+            total += sizes.get(move.after) or count(move.after, room - total)
+            if total > room:
+                return math.inf
+        sizes[node] = total
+        return total
+
+    return count(game.start(), limit)
 
 
 def _widest_move(config: MansionConfig, profile: Profile | None) -> int:
@@ -49,21 +43,12 @@ def _widest_move(config: MansionConfig, profile: Profile | None) -> int:
     return int(max((len(claimable(config)) + names) ** liars, (seats - 2) ** sent))
 
 
-def _resampled(layer: dict[Node, float], random: Random) -> dict[Node, float]:
-    """Systematic resampling: evenly spaced picks, each carrying an equal share of the paths."""
-    share = sum(layer.values()) / _SAMPLE
-    sample, carried = {}, random.random()
-    for node, paths in layer.items():
-        picks, carried = divmod(carried + paths / share, 1)
-        if picks:
-            sample[node] = picks * share
-    return sample
-
-
-def size_in_words(size: float, limit: float) -> str:
-    """The end of a refusal."""
-    found = "far too many" if math.isinf(size) else f"an estimated {size:.1e} or more"
-    return f"even up to seat symmetry its tree has {found} histories; the limit is {limit:.1e}"
+def too_large(method: str, limit: float) -> TooLargeError:
+    """The refusal of a deck whose tree passes the limit."""
+    return TooLargeError(
+        f"this deck is too large for {method}: even up to seat symmetry, "
+        f"its tree has more than {limit:,.0f} histories, the limit"
+    )
 
 
 class _StoppedError(Exception):
@@ -75,7 +60,7 @@ class _Watched(SymmetricMansion):
         super().__init__(config, profile)
         self._control = control
 
-    def moves(self, position: Node) -> list[Move[Node]]:
+    def moves(self, position: Node) -> tuple[Move[Node], ...]:
         if self._control.stopped:
             raise _StoppedError
         return super().moves(position)

@@ -14,12 +14,14 @@ of sides. Bounds on the value and gains from deviating carry over unchanged.
 from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.game import CHANCE, END, Move
-from werewolf_models.mansion.facts import Facts, to_text
+from werewolf_models.mansion.facts import GUARDS, LOOKS, Facts, to_text
+from werewolf_models.mansion.game import VILLAGE
+from werewolf_models.mansion.position import Phase
 from werewolf_solver.mansion.bounds import Profile
 from werewolf_solver.mansion.tree.places import Edge, Place, Places
 from werewolf_solver.mansion.tree.views import View, aligned, observed, reseated
@@ -53,19 +55,13 @@ class SymmetricMansion:
     """The reduced game. With a `profile`, the adversary keeps to those claims."""
 
     def __init__(self, config: MansionConfig, profile: Profile | None = None) -> None:
-        self._places = Places(config, profile)
-        self.players = self._places.rules.players
-        self._unseen = (None,) * len(self.players)
-        self._observed = cache(observed)
-        self._reseated = cache(reseated)
-        self._aligned = cache(aligned)
-        self._text = cache(to_text)
-        self._fraction = cache(Fraction)
-        self._carried = cache(self._carry)
+        self._graph = _graph(config)
+        self._profile = profile
+        self.players = self._graph.places.rules.players
 
     def start(self) -> Node:
         """The situation before the deal."""
-        place = self._places.start
+        place = self._graph.places.start
         return Situation(place, (place.symmetry,) * len(self.players))
 
     def mover(self, position: Node) -> int:
@@ -78,40 +74,69 @@ class SymmetricMansion:
         """One for the winning side."""
         return tuple(Fraction(side == position) for side in range(len(self.players)))
 
-    def moves(self, position: Node) -> list[Move[Node]]:
+    def moves(self, position: Node) -> tuple[Move[Node], ...]:
         """A side's kinds of move, labelled in its own letters; or chance's numbered cases."""
-        if isinstance(position, int):
-            return []
-        if isinstance(position, Draw):
-            return self._chance_moves(position)
-        place, views = position
-        edges = self._places.edges(place)
-        if place.mover == CHANCE:
-            return self._chance_moves(self._draw(views, place.mover, edges))
+        graph = self._graph
+        if (
+            self._profile is not None
+            and isinstance(position, Situation)
+            and position.place.position.phase == Phase.CLAIM
+        ):
+            return graph.choices(position, graph.places.claims(position.place, self._profile))
+        return graph.moves(position)
+
+
+class _Graph:
+    """The moves of one config's reduced game, each worked out once for all claim profiles."""
+
+    def __init__(self, config: MansionConfig) -> None:
+        self.places = Places(config)
+        self.moves = cache(self._list_moves)
+        self._unseen = (None,) * len(self.places.rules.players)
+        self._observed = cache(observed)
+        self._reseated = cache(reseated)
+        self._aligned = cache(aligned)
+        self._text = cache(to_text)
+        self._fraction = cache(Fraction)
+        self._carried = cache(self._carry)
+
+    def choices(self, situation: Situation, edges: list[Edge]) -> tuple[Move[Node], ...]:
+        """One move for each kind of edge that the side to move can tell apart."""
+        views, mover = situation.views, situation.place.mover
         kinds: dict[Facts, list[Edge]] = {}
         for edge in edges:
-            kinds.setdefault(self._observed(views[place.mover], edge.action)[0], []).append(edge)
+            kinds.setdefault(self._observed(views[mover], edge.action)[0], []).append(edge)
         moves: list[Move[Node]] = []
         for kind in sorted(kinds):
-            draw = self._draw(views, place.mover, kinds[kind])
+            draw = self._draw(views, mover, kinds[kind])
             if len(draw.outcomes) == 1:
                 moves.append(Move(self._text(kind), *draw.outcomes[0][0]))
             else:
                 moves.append(Move(self._text(kind), draw, self._unseen))
-        return moves
+        return tuple(moves)
 
-    def _chance_moves(self, draw: Draw) -> list[Move[Node]]:
+    def _list_moves(self, node: Node) -> tuple[Move[Node], ...]:
+        if isinstance(node, int):
+            return ()
+        if isinstance(node, Draw):
+            return self._chance_moves(node)
+        edges = self.places.edges(node.place)
+        if node.place.mover == CHANCE:
+            return self._chance_moves(self._draw(node.views, CHANCE, edges))
+        return self.choices(node, edges)
+
+    def _chance_moves(self, draw: Draw) -> tuple[Move[Node], ...]:
         total = sum([count for _, count in draw.outcomes])
-        return [
+        return tuple(
             Move(f"case {number}", after, seen, self._fraction(count, total))
             for number, ((after, seen), count) in enumerate(draw.outcomes, 1)
-        ]
+        )
 
     def _draw(self, views: tuple[View, ...], mover: int, edges: Iterable[Edge]) -> Draw:
         return Draw(tuple(Counter([self._follow(views, mover, edge) for edge in edges]).items()))
 
     def _follow(self, views: tuple[View, ...], mover: int, edge: Edge) -> Outcome:
-        winner = self._places.sure_winner(edge.after)
+        winner = self.places.sure_winner(edge.after)
         if winner is not None:
             return Outcome(winner, self._unseen)
         carried = [self._carried(view, edge, side, mover) for side, view in enumerate(views)]
@@ -122,5 +147,12 @@ class SymmetricMansion:
         """What one side sees of a move, and its view afterwards."""
         if side == mover:
             _, view = self._observed(view, edge.action)
-        wording, view = self._observed(view, edge.seen[side])
+        seen = edge.seen[side]
+        if side == VILLAGE:  # Its own orders are no news. Without them, a plan suits any talk.
+            seen = tuple([fact for fact in seen if fact.kind not in (LOOKS, GUARDS)])
+        wording, view = self._observed(view, seen)
         return wording or None, self._reseated(view, edge.order)
+
+
+_graph = lru_cache(maxsize=1)(_Graph)
+"""Sizing a deck and then solving it share one graph."""

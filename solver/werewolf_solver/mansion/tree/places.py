@@ -1,7 +1,7 @@
 """The positions of the plain rules up to seat symmetry, tabulated as they are needed."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.game import END
@@ -34,22 +34,31 @@ class Edge:
 
 
 class Places:
-    """The graph of places. With a `profile`, the adversary keeps to those claims."""
+    """The graph of places."""
 
-    def __init__(self, config: MansionConfig, profile: Profile | None = None) -> None:
+    def __init__(self, config: MansionConfig) -> None:
         self.rules = Mansion(config)
-        self._claims = None if profile is None else sorted(profile)
         start = self.rules.start()
         self.start = Place(start, blank(len(cards(config))), self.rules.mover(start))
         self._places: dict[Position, Place] = {}
         self._edges: dict[Place, list[Edge]] = {}
+        self._edge = cache(self._make_edge)
+        self._canonical = cache(self._make_canonical)
         self._winners: dict[Place, int | None] = {}
 
     def edges(self, place: Place) -> list[Edge]:
         """Every move from a place."""
         if place not in self._edges:
-            self._edges[place] = list(self._each_edge(place))
+            self._edges[place] = [self._edge(place, one) for one in self._actions(place.position)]
         return self._edges[place]
+
+    def claims(self, place: Place, profile: Profile) -> list[Edge]:
+        """The moves from the adversary's turn to claim that make up this profile."""
+        return [
+            self._edge(place, action)
+            for action in self._actions(place.position)
+            if sorted(fact.word for fact in action if fact.kind == say.CLAIMS) == sorted(profile)
+        ]
 
     def sure_winner(self, place: Place) -> int | None:
         """The side that wins from here whatever anyone does, if there is one."""
@@ -61,31 +70,23 @@ class Places:
         if place.mover == END:
             return self.rules.winner(place.position.roles)
         winners = set()
-        for edge in self._each_edge(place):
-            winners.add(self.sure_winner(edge.after))
+        for action in self._actions(place.position):
+            winners.add(self.sure_winner(self._edge(place, action).after))
             if None in winners or len(winners) > 1:
                 return None
         return winners.pop()
 
-    def _each_edge(self, place: Place) -> Iterator[Edge]:
-        for action in self._actions(place.position):
-            after, seen = self.rules.play(place.position, action)
-            yield Edge(action, seen, *self._canonical(after))
+    def _make_edge(self, place: Place, action: Facts) -> Edge:
+        after, seen = self.rules.play(place.position, action)
+        return Edge(action, seen, *self._canonical(after))
 
     def _actions(self, position: Position) -> list[Facts]:
         if position.phase == Phase.DEAL:  # All deals are one deal, reseated.
             deck = cards(self.rules.config)
             return [tuple(Fact(say.IS, seat, word=role) for seat, role in enumerate(deck))]
-        actions = self.rules.actions(position)
-        if position.phase != Phase.CLAIM or self._claims is None:
-            return actions
-        return [
-            action
-            for action in actions
-            if sorted(fact.word for fact in action if fact.kind == say.CLAIMS) == self._claims
-        ]
+        return self.rules.actions(position)
 
-    def _canonical(self, position: Position) -> tuple[Order, Place]:
+    def _make_canonical(self, position: Position) -> tuple[Order, Place]:
         roles, claims, living = position.roles, position.claims, position.living
         facts = (
             *[Fact(say.IS, seat, word=roles[seat] + claims[seat]) for seat in living],

@@ -11,9 +11,13 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple, cast
 
+import numpy as np
+
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.facts import Facts, from_text, renamed
 from werewolf_solver.engine.compiler import CompiledGame
+from werewolf_solver.engine.form import Floats
+from werewolf_solver.engine.response import plan_of
 from werewolf_solver.formats.step_table import Case, Choice, StepTable
 from werewolf_solver.mansion.tree.game import Node
 from werewolf_solver.mansion.tree.views import Order, View, blank, lookalikes, observed, reseated
@@ -32,24 +36,26 @@ class Strategy:
     """The part of one side's strategy that its own play can reach. It keeps no hold on the tree."""
 
     def __init__(
-        self, game: CompiledGame[Node], side: int, seats: int, chances: Sequence[float | Fraction]
+        self, game: CompiledGame[Node], side: int, seats: int, chances: Sequence[Fraction] | Floats
     ) -> None:
         player = game.form.players[side]
         self._seats = seats
         self._ahead: dict[int, list[_Ahead]] = {0: []}
         self._played: dict[int, list[tuple[float | Fraction, Facts, int]]] = {}
-        read, first = cache(from_text), player.first.tolist()
-        for infoset, parent in enumerate(player.parent.tolist()):
-            if parent not in self._ahead:
-                continue
+        read = cache(from_text)
+        reached = plan_of(player, np.asarray(chances, dtype=bool).astype(np.float64))
+        for infoset in np.flatnonzero(reached[player.parent]).tolist():
             since: list[Facts] = []
             for own, what in game.history(side, infoset):
                 since = [] if own else [*since, cast(Facts, what)]
-            self._ahead[parent].append(_Ahead(tuple(since), infoset))
+            self._ahead[player.parent.item(infoset)].append(_Ahead(tuple(since), infoset))
             self._played[infoset] = []
-            for sequence, label in enumerate(game.labels(side, infoset), first[infoset]):
-                if chances[sequence]:
-                    self._played[infoset].append((chances[sequence], read(label), sequence))
+            for sequence, label in enumerate(
+                game.labels(side, infoset), player.first.item(infoset)
+            ):
+                if chance := chances[sequence]:
+                    plain = chance if isinstance(chance, Fraction) else float(chance)
+                    self._played[infoset].append((plain, read(label), sequence))
                     self._ahead[sequence] = []
         self._observed = cache(observed)
         self._lookalikes = cache(lookalikes)

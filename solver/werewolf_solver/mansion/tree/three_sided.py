@@ -1,0 +1,96 @@
+"""The three-sided game on the reduced tree, with every claim open to every liar.
+
+The gains are measured by best responses in the reduced game. They are the gains from any
+deviation at all, symmetric or not: `game` says why.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from werewolf_models.config import MansionConfig
+from werewolf_models.mansion.deck import cards, claimable
+from werewolf_models.mansion.facts import CLAIMS, from_text
+from werewolf_solver._run import Control
+from werewolf_solver.engine.compiler import CompiledGame, compile_game
+from werewolf_solver.engine.constant_sum import solve_constant_sum
+from werewolf_solver.engine.form import Floats, Profile, SequenceForm
+from werewolf_solver.engine.general import GeneralSolution, solve_general
+from werewolf_solver.engine.response import Evaluation, evaluate
+from werewolf_solver.engine.solution import Solution
+from werewolf_solver.formats.step_table import StepTable, table_name
+from werewolf_solver.mansion.equilibrium import ClaimMix, Equilibrium
+from werewolf_solver.mansion.tree.build import histories, too_large
+from werewolf_solver.mansion.tree.game import Node, SymmetricMansion
+from werewolf_solver.mansion.tree.tables import Strategy
+from werewolf_solver.mansion.tree.thinning import thinned
+
+MAX_HISTORIES = 2e6
+
+
+def fits(config: MansionConfig) -> bool:
+    """Whether the reduced tree is within the limit."""
+    return histories(config, None, MAX_HISTORIES) <= MAX_HISTORIES
+
+
+def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) -> Equilibrium:
+    """Bring every side's gain within the tolerance if the search can, else as low as it can."""
+    if not fits(config):
+        raise too_large("three sides on the true tree", MAX_HISTORIES)
+    rules = SymmetricMansion(config)
+    game = compile_game(rules)  # A few seconds at most, and there are no bounds without it.
+    form = game.form
+    found: GeneralSolution | Solution
+    if config.foxes:
+        found = solve_general(form, tolerance, control, seed=seed)
+        profile = found.strategies
+    else:
+        found = solve_constant_sum(_without_fox(form), tolerance / 1000, control)
+        profile = (*found.strategies, form.players[2].uniform())
+    profile, measured = _thinnest(form, profile, tolerance)
+    files = {}
+    for side, name in enumerate(rules.players):
+        table = StepTable()
+        Strategy(game, side, len(cards(config)), profile[side]).write(table)
+        files[table_name(name)] = table.lines
+    rates, gains = measured.values, measured.gains
+    return Equilibrium(
+        (rates[0], rates[1], rates[2]),
+        (gains[0], gains[1], gains[2]),
+        found.method,
+        files,
+        _claims(config, game, 1, profile[1]),
+        _claims(config, game, 2, profile[2]),
+        found.iterations,
+        found.solve_seconds,
+    )
+
+
+def _without_fox(form: SequenceForm) -> SequenceForm:
+    """The two sides that play. Their game is constant-sum, so it has a value."""
+    tree = replace(form.tree, players=form.players[:2], leaf_sequences=form.tree.leaf_sequences[:2])
+    return SequenceForm(tree, form.float_payoffs[:, :2])
+
+
+def _thinnest(form: SequenceForm, profile: Profile, tolerance: float) -> tuple[Profile, Evaluation]:
+    """The thinnest version of the profile whose gains are about as small, and its measure."""
+    gain = max(evaluate(form, profile).gains)
+    goal = min(2 * gain + 1e-12, tolerance) if gain <= tolerance else 1.1 * gain
+    for version in zip(*map(thinned, form.players, profile), strict=True):
+        measured = evaluate(form, version)
+        if max(measured.gains) <= goal:
+            break
+    return version, measured
+
+
+def _claims(
+    config: MansionConfig, game: CompiledGame[Node], side: int, strategy: Floats
+) -> ClaimMix:
+    """How often a side makes each set of claims. That is its first choice, if it plays at all."""
+    player = game.form.players[side]
+    mix: dict[tuple[str, ...], float] = defaultdict(float)
+    if player.infosets:
+        for label, chance in zip(game.labels(side, 0), strategy[player.actions(0)], strict=True):
+            if chance:
+                claims = [fact.word for fact in from_text(label) if fact.kind == CLAIMS]
+                mix[tuple(sorted(claims, key=claimable(config).index))] += float(chance)
+    return dict(mix)
