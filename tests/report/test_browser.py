@@ -121,6 +121,17 @@ def test_the_explorer_shows_the_tables_numbers(
     check([])
 
 
+def test_an_empty_worth_is_not_shown_as_zero(visit, report, duel_folder, tmp_path):
+    table = shutil.copytree(duel_folder, tmp_path / "duel") / "strategy.csv"
+    header, first, *rest = table.read_text().splitlines()
+    cells = zip(header.split(","), first.split(","), strict=True)
+    first = ",".join("" if column.endswith("_value") else cell for column, cell in cells)
+    table.write_text("\n".join([header, first, *rest]))
+    report(table.parent)
+    page = visit(tmp_path / "report" / "index.html")
+    assert page.locator("#advice td.number").all_inner_texts() == ["not given"] * 2
+
+
 def test_markup_stays_text(visit, page_file):
     page = visit(page_file)
     assert page.title() == page.inner_text("h1") == f"</title>{MARKUP}"

@@ -57,7 +57,7 @@ def sections(duel: DuelResult) -> list[Section]:
 def _check(duel: DuelResult, saved: Saved) -> None:
     for numbers in saved.values():
         blank = np.isnan(numbers)
-        blank[1 - _WEREWOLF, :, WORTH.stop - 1] = False  # A Villager's Attack has no worth.
+        blank[..., WORTH] = False  # A table need not give every card a worth.
         if (
             blank.any()
             or (np.abs(np.nan_to_num(numbers) - 0.5) > 0.5 + 1e-6).any()
@@ -132,7 +132,7 @@ def _explorer(histories: Histories, saved: Saved) -> Iterator[Block]:
     if len(scores) < len(saved):
         text += f" The page has room for {len(scores)} of the {len(saved)} scores."
     yield Text(text)
-    shown = {score: np.nan_to_num(saved[score][..., 1:]).round(7).tolist() for score in scores}
+    shown = {score: _for_json(saved[score][..., 1:]) for score in scores}
     yield Explorer(
         {
             "goal": histories.config.objective,
@@ -143,6 +143,10 @@ def _explorer(histories: Histories, saved: Saved) -> Iterator[Block]:
             "scores": {"{}-{}".format(*score): rows for score, rows in shown.items()},
         }
     )
+
+
+def _for_json(numbers: Numbers) -> Any:
+    return np.where(np.isnan(numbers), np.array(None), numbers.round(7)).tolist()
 
 
 def _after(histories: Histories, role: int) -> Any:

@@ -10,9 +10,9 @@ addEventListener("afterprint", () => {
   for (const details of folded) details.open = false;
 });
 
-// `data.scores[score][role][history]` holds each card's chance, each card's worth, and the chance
-// that the other player is the Werewolf. `data.after[role][history][own card][their card]` is the
-// next history, "won" or "lost". No rule of the game is restated here.
+// `data.scores[score][role][history]` holds each card's chance, each card's worth or null, and the
+// chance that the other player is the Werewolf. `data.after[role][history][own card][their card]`
+// is the next history, "won" or "lost". No rule of the game is restated here.
 function explore(data) {
   const CARDS = ["Shield", "Torch", "Attack"];
   const part = (id) => document.getElementById(id);
@@ -64,7 +64,8 @@ function explore(data) {
       const mix = add(add(row, "td"), "div", "", "mix");
       add(mix, "span", percent(numbers[card]));
       add(mix, "i").style.setProperty("--share", percent(numbers[card]));
-      add(row, "td", percent(numbers[CARDS.length + card]), "number");
+      const worth = numbers[CARDS.length + card];
+      add(row, "td", worth === null ? "not given" : percent(worth), "number");
     });
     part("belief").textContent = role()
       ? "You hold the only Werewolf card, so they are a Villager."
