@@ -27,6 +27,8 @@ class Equilibrium:
     fox_claims: ClaimMix = field(default_factory=dict)
     iterations: int = 0
     solve_seconds: float = 0.0
+    threats: bool = False
+    """Whether the Village answers some unplayed claims by playing to beat the claimant."""
 
     @property
     def largest_gain(self) -> float:

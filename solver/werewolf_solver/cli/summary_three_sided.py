@@ -1,0 +1,73 @@
+"""A three-sided result in words, without the deck and the assumptions."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_NAMES = {"village": "Village", "werewolves": "Werewolves", "fox": "Fox"}
+
+
+def lines(result: Mapping[str, Any]) -> list[str]:
+    """One equilibrium's rates, gains and claims, and the range over the starts."""
+    details, has_fox = result["details"], bool(result["config"]["foxes"])
+    sides = list(_NAMES)[: 3 if has_fox else 2]
+    if result["converged"]:
+        heading = "Win rates in one equilibrium, with each side playing for itself:"
+    else:
+        heading = "No equilibrium was reached. Win rates under the best strategies found:"
+    text = [heading, *(_row(result, side) for side in sides)]
+    if not result["converged"]:
+        text.append(f"A gain may be above the tolerance of {details['tolerance']:g}.")
+    text.append(f"The Werewolves claim {_mix(details['claims']['werewolves'])}.")
+    if has_fox:
+        text.append(f"The Fox claims {_mix(details['claims']['fox'])}.")
+    if details["threats"]:
+        text.append(
+            "Some other claims are held off by a threat: after them, the Village plays to beat "
+            "the claimant, even at its own cost."
+        )
+    if "starts" in details:
+        text += _range(details, sides)
+    elif has_fox:
+        text.append("Other equilibria can have other rates: --starts N shows a range.")
+    if not has_fox:
+        text.append("Without a Fox, every equilibrium gives the Village its guarantee.")
+    return text
+
+
+def _row(result: Mapping[str, Any], side: str) -> str:
+    rate, gain = result["win_probability"][side], result["deviation_gain"][side]
+    row = f"  {_NAMES[side]:<10} {rate:7.2%}   gains at most {_rounded_up(gain)} by deviating"
+    no_talk = result["details"].get("no_talk")
+    return f"{row}   ({no_talk[side]:.2%} with no talk)" if no_talk else row
+
+
+def _rounded_up(gain: float) -> str:
+    """Two digits that are still an upper bound, and no claim to more than floats can show."""
+    gain = max(gain, 1e-9)
+    nearest = f"{gain:.1e}"
+    if float(nearest) >= gain:
+        return nearest
+    return f"{float(nearest) + 10.0 ** (int(nearest[4:]) - 1):.1e}"
+
+
+def _mix(rows: Sequence[Mapping[str, Any]]) -> str:
+    if len(rows) == 1:
+        return " and ".join(rows[0]["claims"])
+    return ", or ".join(f"{' and '.join(row['claims'])} ({row['chance']:.1%})" for row in rows)
+
+
+def _range(details: Mapping[str, Any], sides: Sequence[str]) -> list[str]:
+    converged = sum(start["converged"] for start in details["starts"])
+    count = f"{converged} of {details['starts_asked']} starts converged"
+    if len(details["starts"]) < details["starts_asked"]:
+        count += f" ({len(details['starts'])} were run before the stop)"
+    if not converged:
+        return [f"{count}."]
+    return [
+        f"{count}. Their rates span this range, and other equilibria may lie outside it:",
+        *(
+            f"  {_NAMES[side]:<10} {details['range'][side][0]:7.2%} to "
+            f"{details['range'][side][1]:.2%}"
+            for side in sides
+        ),
+    ]
