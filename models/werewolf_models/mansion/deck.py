@@ -1,5 +1,6 @@
 """What follows from a deck alone."""
 
+from collections.abc import Iterator
 from itertools import combinations_with_replacement
 
 from werewolf_models.config import MansionConfig
@@ -32,3 +33,13 @@ def claim_profiles(config: MansionConfig) -> list[tuple[str, ...]]:
     """Every multiset of claims by the Werewolves and the Fox, those with few false roles first."""
     profiles = combinations_with_replacement(claimable(config), config.werewolves + config.foxes)
     return sorted(profiles, key=lambda profile: -profile.count(VILLAGE_ROLES[0]))
+
+
+def arrangements(deck: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """The distinct orders of the cards."""
+    if not deck:
+        yield ()
+    for role in dict.fromkeys(deck):
+        at = deck.index(role)
+        for rest in arrangements(deck[:at] + deck[at + 1 :]):
+            yield (role, *rest)

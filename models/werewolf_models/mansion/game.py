@@ -1,6 +1,6 @@
 """The rules of the Mansion, with labelled seats, for every deck, kind of talk and house rule."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import chain, product
 from typing import Final
@@ -8,7 +8,7 @@ from typing import Final
 from werewolf_models.config import MansionConfig
 from werewolf_models.game import CHANCE, END, Move
 from werewolf_models.mansion import facts as say
-from werewolf_models.mansion.deck import cards, claimable, medium_answers
+from werewolf_models.mansion.deck import arrangements, cards, claimable, medium_answers
 from werewolf_models.mansion.facts import (
     DEAD,
     FOX,
@@ -104,7 +104,7 @@ class Mansion:
             case Phase.DEAL:
                 return [
                     tuple(Fact(say.IS, seat, word=role) for seat, role in enumerate(deal))
-                    for deal in _arrangements(cards(self.config))
+                    for deal in arrangements(cards(self.config))
                 ]
             case Phase.FIRST_LOOK:
                 seer = roles.index(SEER)
@@ -149,14 +149,14 @@ class Mansion:
         """What a side is sure to know of a position, however it came about.
 
         A side knows its own living members. With open talk the merged adversary can tell every
-        role from the claims, and so at dawn it knows what the true Seer and Medium found.
+        role from the claims, and so it knows what the true Seer and Medium will report.
         """
         if side == VILLAGE:
             return ()
         ours = self.members(position, side)
         facts = [Fact(say.IS, seat, word=position.roles[seat]) for seat in ours]
         facts.append(Fact(say.OURS_LIVE, word=str(len(ours))))
-        if self._open and self.players == MERGED_SIDES and position.phase == Phase.REPORT:
+        if self._open and self.players == MERGED_SIDES:
             found = (say.SEER_FOUND, position.seer_found), (say.MEDIUM_FOUND, position.medium_found)
             facts += [Fact(kind, word=word) for kind, word in found if word]
         return tuple(sorted(facts))
@@ -310,13 +310,3 @@ def _target(position: Position, role: str) -> int:
 def _jointly(options: Iterable[list[Facts]]) -> list[Facts]:
     """Every way for several players to choose at once."""
     return [tuple(sorted(chain.from_iterable(choice))) for choice in product(*options)]
-
-
-def _arrangements(deck: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """The distinct orders of the cards."""
-    if not deck:
-        yield ()
-    for role in dict.fromkeys(deck):
-        at = deck.index(role)
-        for rest in _arrangements(deck[:at] + deck[at + 1 :]):
-            yield (role, *rest)

@@ -1,6 +1,6 @@
 """What each method for the Village's guarantee hands back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -27,3 +27,25 @@ class ProfileBounds:
     upper: float | Fraction = 1
     plan: TableWriter | None = None
     reply: TableWriter | None = None
+    opening: Mapping[str, float] | None = None
+    """The plan's first execution by claimed role, if that is known without writing the plan."""
+    iterations: int = 0
+    """Of CFR, if that was the method."""
+
+
+def village_table(profiles: Iterable[ProfileBounds]) -> StepTable:
+    """The Village's plans under these claim profiles, as one table."""
+    table = StepTable()
+    for one in profiles:
+        if one.plan is not None:
+            one.plan(table)
+    return table
+
+
+def adversary_table(profiles: Iterable[ProfileBounds]) -> StepTable:
+    """The reply that proves the least upper bound."""
+    table = StepTable()
+    worst = min(profiles, key=lambda one: (one.upper, one.reply is None))
+    if worst.reply is not None:
+        worst.reply(table)
+    return table

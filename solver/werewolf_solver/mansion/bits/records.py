@@ -38,6 +38,15 @@ def new_records(capacity: int, words: int) -> Records:
 
 
 @kernel
+def sized_for(records: int, words: int) -> Records:
+    """An empty table that will not need more room."""
+    capacity = 2
+    while capacity < records:
+        capacity *= 2
+    return new_records(capacity, words)
+
+
+@kernel
 def record_at(table: Records, index: int) -> Ints:
     """A view of one record."""
     return table.data[table.starts[index] : table.starts[index + 1]]

@@ -1,0 +1,127 @@
+"""A Mansion's result in words."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from werewolf_models.config import MansionConfig, config_keys
+from werewolf_models.mansion.deck import cards
+from werewolf_models.mansion.facts import VILLAGER
+
+_HOUSE_RULES = (
+    *("fox_counts", "medium", "reveal_roles"),
+    *("repeat_guard", "visible_guard", "first_night_look"),
+)
+_LONGEST_FRACTION = 44
+
+
+def lines(result: Mapping[str, Any]) -> list[str]:
+    """The summary of any analysis of a Mansion."""
+    config = MansionConfig(**{key: v for key, v in result["config"].items() if key != "game"})
+    if config.talk == "none":
+        body = _no_talk(config, result)
+    elif config.analysis == "guarantee":
+        body = _guarantee(config, result)
+    else:
+        from werewolf_solver.cli import summary_three_sided
+
+        body = summary_three_sided.lines(result)
+    if baseline := result.get("details", {}).get("no_talk"):
+        body.append(f"With no talk and random play: {_rates(config, baseline)}.")
+    assumed = "Assumed: the plan decides every vote; everyone claims at once, on day 1."
+    if config.talk == "none":
+        assumed = "Assumed: attacks, looks and guards are compulsory, and the night is simultaneous."
+    return [title(config), "", *body, f"{assumed} See docs/mansion.md."]
+
+
+def title(config: MansionConfig) -> str:
+    """The deck, the talk and any house rules in one line."""
+    deck = cards(config)
+    roles = ", ".join(_counted(role, count) for role, count in Counter(deck).items())
+    keys, printed = config_keys(config), config_keys(MansionConfig())
+    house = [f"{key}={str(keys[key]).lower()}" for key in _HOUSE_RULES if keys[key] != printed[key]]
+    talk = "no talk" if config.talk == "none" else f"{config.talk} talk"
+    return "; ".join([f"The Mansion, {len(deck)} players: {roles}", talk, *house])
+
+
+def _counted(role: str, count: int) -> str:
+    return role if count == 1 else f"{count} {role.replace('wolf', 'wolve')}s"
+
+
+def _rates(config: MansionConfig, rates: Mapping[str, float]) -> str:
+    sides = ("village", "werewolves", "fox")[: 2 + config.foxes]
+    return ", ".join(f"{side.title()} {rates[side]:.1%}" for side in sides)
+
+
+def _no_talk(config: MansionConfig, result: Mapping[str, Any]) -> list[str]:
+    table = []
+    for side in ("village", "werewolves", "fox")[: 2 + config.foxes]:
+        exact = result["win_probability_exact"][side]
+        shown = f"  = {exact}" if len(exact) <= _LONGEST_FRACTION else ""
+        table.append(f"  {side.title():<11}{result['win_probability'][side]:9.4%}{shown}")
+    return ["Exact win rates when every execution, look, guard and attack is random:", *table, ""]
+
+
+def _between(bounds: Mapping[str, float]) -> str:
+    """Bounds in percent, rounded outwards."""
+    lower = math.floor(bounds["lower"] * 1e6 + 1e-4) / 1e6
+    upper = math.ceil(bounds["upper"] * 1e6 - 1e-4) / 1e6
+    if upper >= 1 > lower:
+        return f"at least {lower:.4%}"
+    return f"{lower:.4%}" if lower == upper else f"between {lower:.4%} and {upper:.4%}"
+
+
+def _false_claims(claims: Sequence[str]) -> str:
+    false = Counter(claim for claim in claims if claim != VILLAGER)
+    counted = (f"{count} false {role}{'s' * (count > 1)}" for role, count in false.items())
+    return " and ".join(counted) or "no false Seer, Medium or Knight"
+
+
+def _guarantee(config: MansionConfig, result: Mapping[str, Any]) -> list[str]:
+    guarantee, details = result["village_guarantee"], result["details"]
+    headline = f"The Village's guarantee: {_between(guarantee)}"
+    if guarantee["exact"] is not None:
+        headline += f", proven to be exactly {guarantee['exact']}"
+    elif "exact_bounds" in details:
+        headline += " (bounds proven in fractions; no exact value was proven)"
+    text = [headline + "."]
+    if not result["converged"]:
+        text.append(
+            f"Stopped before the tolerance of {details['tolerance']:g}. The bounds are still true."
+        )
+    if config.foxes:
+        text += [
+            "One plan wins this often even if the Werewolves and the Fox pool what they know.",
+            "It is a floor, not a predicted win rate: for those, --set analysis=three_sided.",
+        ]
+    else:
+        text.append("The Village wins this often when both sides play perfectly.")
+    return [*text, "", *_claims(result), *_day_one(config, details), ""]
+
+
+def _claims(result: Mapping[str, Any]) -> Iterator[str]:
+    """Only a profile whose upper bound is the least is known to be the most harmful."""
+    profiles, honest = result["details"]["profiles"], result["details"]["honest"]
+    if len(profiles) == 1 or result["village_guarantee"]["upper"] >= 1:
+        return
+    worst = min(profiles, key=lambda entry: entry["upper"])
+    lead = "Most harmful claims" if result["converged"] else "Most harmful claims found"
+    yield f"{lead}: {_false_claims(worst['claims'])}; the other liars claim Villager." if (
+        VILLAGER in worst["claims"] and len(set(worst["claims"])) > 1
+    ) else f"{lead}: {_false_claims(worst['claims'])}."
+    if set(worst["claims"]) != {VILLAGER}:
+        yield f"If every liar claims Villager, the guarantee is {_between(honest)}."
+
+
+def _day_one(config: MansionConfig, details: Mapping[str, Any]) -> Iterator[str]:
+    worst = min(details["profiles"], key=lambda entry: entry["upper"])["claims"]
+    main = ([], [claim for claim in worst if claim != VILLAGER])
+    openings = [entry for entry in details["opening"] if entry["claims"] in main]
+    if openings:
+        example = ", for one way of naming players" if config.first_night_look else ""
+        yield f"On day 1, execute (by claim, drawing lots among those who claim alike{example}):"
+    for entry in sorted(openings, key=lambda entry: len(entry["claims"])):
+        shares = sorted(entry["execute"].items(), key=lambda pair: -pair[1])
+        mix = ", ".join(f"a {role} {chance:.1%}" for role, chance in shares if chance >= 5e-4)
+        yield f"  with {_false_claims(entry['claims'])}: {mix}"

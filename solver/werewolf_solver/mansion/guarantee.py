@@ -1,0 +1,89 @@
+"""The Village's guarantee: the choice of method, and the result."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+from werewolf_models.config import MansionConfig
+from werewolf_models.mansion.facts import VILLAGER
+from werewolf_solver._run import Answer, Control, Options
+from werewolf_solver.formats.step_table import StepTable, table_name
+from werewolf_solver.mansion.bounds import ProfileBounds, adversary_table, village_table
+from werewolf_solver.mansion.tree import guarantee as tree
+from werewolf_solver.verify.mansion.tables import Tables
+
+DEFAULT_TOLERANCE = 1e-4
+
+
+def analyse(config: MansionConfig, options: Options, control: Control) -> Answer:
+    """Bounds on the guarantee, with the two tables that prove them."""
+    tolerance = DEFAULT_TOLERANCE if options.tolerance is None else options.tolerance
+    started = time.monotonic()
+    method, profiles = _solve(config, options, tolerance, control)
+    seconds = time.monotonic() - started
+    if options.exact:
+        from werewolf_solver.mansion.rational import in_fractions
+
+        profiles = in_fractions(config, profiles, control)
+
+    honest, profiles = profiles[0], sorted(profiles, key=lambda one: (one.lower, one.upper))
+    lower, upper = profiles[0].lower, min(one.upper for one in profiles)
+    proven = isinstance(lower, Fraction) and isinstance(upper, Fraction)
+    guarantee = _floats(lower, upper)
+    details: dict[str, Any] = {
+        "tolerance": tolerance,
+        "profiles": [{"claims": list(p.profile), **_floats(p.lower, p.upper)} for p in profiles],
+        "honest": _floats(honest.lower, honest.upper),
+        "opening": list(_openings(config, profiles, honest)),
+    }
+    if proven:
+        details["exact_bounds"] = {"lower": str(lower), "upper": str(upper)}
+    exact = str(lower) if proven and lower == upper else None
+    fields: dict[str, Any] = {"village_guarantee": {**guarantee, "exact": exact}, "details": details}
+    if "cfr" in method:
+        fields |= {"iterations": sum(one.iterations for one in profiles), "solve_seconds": seconds}
+    files = {
+        table_name("village"): lambda: village_table(profiles).lines(),
+        table_name("adversary"): lambda: adversary_table(profiles).lines(),
+    }
+    return Answer(method, guarantee["upper"] - guarantee["lower"] <= tolerance, fields, files)
+
+
+def _solve(
+    config: MansionConfig, options: Options, tolerance: float, control: Control
+) -> tuple[str, list[ProfileBounds]]:
+    """The method's name, and bounds for each profile in the order of `claim_profiles`."""
+    if options.method == "lp":
+        return "lp", tree.solve(config, options, control)
+    if config.talk == "private":
+        if tree.fits(config, quickly=False):
+            return options.method or "lp", tree.solve(config, options, control)
+        from werewolf_solver.mansion.private import guarantee as private
+
+        return "sampled_cfr", private.solve(config, tolerance, control)
+    if options.method is None and tree.fits(config, quickly=not options.exact):
+        return "lp", tree.solve(config, options, control)
+    from werewolf_solver.mansion.public import guarantee as public
+
+    if options.method is None and not public.fits(config) and tree.fits(config, False):
+        return "lp", tree.solve(config, options, control)
+    return "cfr", public.solve(config, tolerance, control, exact=options.exact)
+
+
+def _floats(lower: float | Fraction, upper: float | Fraction) -> dict[str, float]:
+    """Two bounds that have met may cross by rounding."""
+    return {"lower": min(1.0, float(lower), float(upper)), "upper": min(1.0, float(upper))}
+
+
+def _openings(
+    config: MansionConfig, profiles: list[ProfileBounds], honest: ProfileBounds
+) -> Iterator[dict[str, Any]]:
+    """The first execution under each profile; where that costs a table, the main ones only."""
+    for one in profiles:
+        mixes: Iterable[Mapping[str, float | Fraction]] = [one.opening] if one.opening else []
+        if not mixes and one.plan is not None and one in (honest, profiles[0]):
+            mixes = Tables(config, [village_table([one]), StepTable()]).first_executions(one.profile)
+        if mix := next(filter(None, mixes), None):
+            execute = {role: float(chance) for role, chance in mix.items()}
+            yield {"claims": [c for c in one.profile if c != VILLAGER], "execute": execute}

@@ -1,0 +1,84 @@
+"""The Village's guarantee with open talk: the least value of any claim profile.
+
+Work always goes to the profiles with the lowest lower bounds, and a profile is finished once its
+lower bound passes the best upper bound of any. Rounds are sized by work and not by the clock, so
+a run gives the same result on any machine, however its two threads are scheduled.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from werewolf_models.config import MansionConfig
+from werewolf_models.errors import TooLargeError
+from werewolf_models.mansion.deck import cards, claim_profiles
+from werewolf_solver._run import Control
+from werewolf_solver.mansion.bounds import ProfileBounds
+from werewolf_solver.mansion.public.attempt import Attempt
+from werewolf_solver.mansion.public.opening import Opening
+
+_THREADS = 2
+_MOST_ESTIMATED = 6e7
+_MOST_WORK = 6e10
+"""Entries times iterations, after which a run without a time limit ends: about ten minutes."""
+_MOST_ROUNDS = 200
+_HONEST_ROUNDS = 12
+
+
+def fits(config: MansionConfig) -> bool:
+    """Whether the deck's graphs can be held. Every deck of up to nine players can."""
+    return len(cards(config)) <= 9 or estimated_entries(config) <= _MOST_ESTIMATED
+
+
+def solve(
+    config: MansionConfig, tolerance: float, control: Control, *, exact: bool = False
+) -> list[ProfileBounds]:
+    """Bounds for each profile, such that those of the guarantee are `tolerance` apart."""
+    if not fits(config):
+        raise TooLargeError(
+            f"this deck is too large: its graphs of public states would have about "
+            f"{estimated_entries(config):.0e} entries, and the limit is {_MOST_ESTIMATED:.0e}"
+        )
+    return [attempt.bounds() for attempt in attempts(config, 0.999 * tolerance, control)]
+
+
+def estimated_entries(config: MansionConfig) -> float:
+    return 1e7 * 10 ** (len(cards(config)) - 9)
+
+
+def attempts(config: MansionConfig, tolerance: float, control: Control) -> list[Attempt]:
+    """The finished work on each profile, the honest one first."""
+    every = [Attempt(Opening(config, profile)) for profile in claim_profiles(config)]
+    honest = every[0]
+
+    def report() -> None:
+        lower, upper = min(a.lower for a in every), min(a.upper for a in every)
+        control.report(f"Village's guarantee between {lower:.6f} and {upper:.6f}")
+
+    def advance(attempt: Attempt, rounds: int, upper: float) -> None:
+        for _ in range(rounds):
+            target = min(upper, attempt.upper) - tolerance
+            if attempt is honest and attempt.rounds < _HONEST_ROUNDS:
+                target = attempt.upper - tolerance
+            if control.stopped or attempt.stuck or (attempt.plan and attempt.lower >= target):
+                break
+            attempt.advance(target, tolerance, control)
+        if attempt.lower >= min(upper, attempt.upper) - tolerance:
+            attempt.release()
+
+    advance(honest, _HONEST_ROUNDS, 1.0)
+    with ThreadPoolExecutor(_THREADS) as threads:
+        while not control.stopped:
+            report()
+            upper = min(attempt.upper for attempt in every)
+            unfinished = [a for a in every if a.lower < upper - tolerance or not a.plan]
+            for attempt in set(every) - set(unfinished):
+                attempt.release()
+            unfinished.sort(key=lambda attempt: attempt.lower)
+            batch = [a for a in unfinished if not a.stuck and a.rounds < _MOST_ROUNDS][:_THREADS]
+            if not batch or (control.time_limit is None and sum(a.work for a in every) > _MOST_WORK):
+                break
+            largest = max(attempt.entries for attempt in batch)
+            rounds = [min(4, largest // a.entries) if a.entries else 1 for a in batch]
+            list(threads.map(advance, batch, rounds, [upper] * len(batch)))
+    for attempt in every:
+        attempt.release()
+    return every
