@@ -24,6 +24,7 @@ def read(tmp_path, text):
         "\ufeffown_wins,role,shield\r\n1,villager,0.25",
         " Own Wins , ROLE ,Shield \n 1 , Villager\xa0, 25% \n",
         "My table,,\n\n,,\nown_wins,role,shield\n\n,,\n1,villager,1/4\n\n",
+        "```csv\nown_wins,role,shield\n\uff11,\uff36illager,\uff10\uff0e25\n```\n",
         "sep=;\nown_wins;role;shield\n1,0;villager;0,25\n",
         "own_wins\trole\tshield\n1\tvillager\t0,25\n",
         '"shield","notes","role","own_wins",,\n"0,25","two\nlines","villager","1",,\n',

@@ -12,7 +12,8 @@ MAX_EXPONENT = 400
 _DECIMAL = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE]([+-]?\d+))?", re.ASCII)
 _RATIO = re.compile(r"([+-]?\d+)\s*/\s*(\d+)", re.ASCII)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}", re.ASCII)
-_TYPESET = str.maketrans({"\u2212": "-", "\u2044": "/"})
+FULL_WIDTH = {0xFEE0 + code: code for code in range(0x21, 0x7F)}  # As East Asian keyboards type.
+_TYPESET = FULL_WIDTH | {0x2212: ord("-"), 0x2044: ord("/")}
 _WHOLE_PERCENT_ERROR = Fraction(1, 200)
 MOST_ROUNDING = Fraction(1, 50)
 

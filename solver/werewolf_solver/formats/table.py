@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from werewolf_models.errors import InputError, canonical, quoted
-from werewolf_solver.formats.numbers import distribution, parse_number
+from werewolf_solver.formats.numbers import FULL_WIDTH, distribution, parse_number
 from werewolf_solver.formats.text import read_lines, terminal_text
 
 Cell = str | int | float | Fraction | None
@@ -58,7 +58,8 @@ class Row:
 
     def word(self, column: str) -> str:
         """A cell in lower case with single spaces, for comparing."""
-        return " ".join(self.text(column).casefold().split())
+        text = self.text(column)
+        return " ".join((text if text.isascii() else text.translate(FULL_WIDTH)).casefold().split())
 
     def number(self, column: str) -> Fraction:
         """A cell's exact value."""
@@ -127,7 +128,7 @@ def _find_header(
 def read_rows(path: Path, required: Sequence[str]) -> Iterator[Row]:
     """Stream the rows under the header that names the `required` columns, in any order.
 
-    Title rows, blank rows and repeats of the header are skipped.
+    Title rows, blank rows, Markdown's fences and repeats of the header are skipped.
     """
     path = table_path(path)
     lines = read_lines(path, MAX_TABLE_BYTES)
@@ -149,7 +150,7 @@ def read_rows(path: Path, required: Sequence[str]) -> Iterator[Row]:
                 if cells == ["\0"]:
                     return
                 raise row.error("a quote is never closed")
-            if not any(map(str.strip, cells)):
+            if not any(map(str.strip, cells)) or cells == ["```"]:
                 continue
             if len(cells) > width and any(map(str.strip, cells[width:])):
                 hint = "; decimal commas need semicolons between cells" if separator == "," else ""

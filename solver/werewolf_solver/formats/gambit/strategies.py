@@ -5,7 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from werewolf_models.errors import InputError
+from werewolf_models.errors import InputError, canonical
 from werewolf_solver.formats.gambit.game import FileGame
 from werewolf_solver.formats.table import Cell, Row, csv_lines, read_rows, stored_text
 
@@ -84,5 +84,5 @@ def _check_names(row: Row, names: Sequence[str]) -> None:
     """People read the names, not the numbers, so a table with swapped names would mislead them."""
     for column, name in zip(_NAMES, names, strict=True):
         if row.text(column) != name and column in row:
-            if row.word(column).split() != stored_text(name[:_LONGEST_NAME]).casefold().split():
+            if canonical(row.text(column)) != canonical(stored_text(name[:_LONGEST_NAME])):
                 raise row.error(f"{column} is not the name that the game gives")
