@@ -1,10 +1,14 @@
 """The designer's tutorial and the script of results/, run as written."""
 
+import json
 import re
+import runpy
 import shlex
 import subprocess
 import sys
 from pathlib import Path
+
+from werewolf_solver.cli import sweep
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -37,3 +41,15 @@ def test_remake_makes_named_parts_once(tmp_path):
     assert "--config duel --exact" in remake("duel")
     assert "--config duel --exact" not in remake("duel", "report")
     assert "The Duel is fair to both roles." in (tmp_path / "index.html").read_text("utf-8")
+
+
+def test_the_published_sweeps_are_valid_and_share_their_decks(run_solve, tmp_path, monkeypatch):
+    monkeypatch.setattr(sweep, "solve_locally", lambda points, request, jobs: (_ for _ in ()))
+    points = {}
+    for name, part in runpy.run_path(ROOT / "results" / "remake.py")["PARTS"].items():
+        if part.arguments.startswith("sweep"):
+            run = run_solve(*part.arguments.split(), "--out", tmp_path / part.folder, "--json")
+            assert {row["status"] for row in run.json["points"]} == {"pending"}
+            points[name] = {json.dumps(row) for row in run.json["points"]}
+    assert points["roles"] < points["decks"]
+    assert [len(points[name]) for name in ("roles", "rules", "decks")] == [5, 6, 222]

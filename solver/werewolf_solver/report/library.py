@@ -29,6 +29,7 @@ Talk = Literal["open", "private"]
 TALKS: tuple[Talk, ...] = ("open", "private")
 
 _DEPTH = 3
+_INVISIBLE_GAP = 1e-4
 
 
 def rules_of(config: MansionConfig) -> MansionConfig:
@@ -77,6 +78,11 @@ def _unsolved(folder: Path) -> Counter[str]:
     return Counter(status for status in statuses if status in ("refused", "failed", "pending"))
 
 
+def _preference(result: DuelResult | MansionResult) -> tuple[float, bool, float]:
+    """The more accurate first; but if both are exact to the eye, the one solved on its own."""
+    return max(result.gap, _INVISIBLE_GAP), result.in_sweep, result.gap
+
+
 class Library:
     """The results under some folders. Of several for the same rules, the most accurate counts.
 
@@ -93,7 +99,7 @@ class Library:
         self.duels: dict[DuelConfig, DuelResult] = {}
         self.mansions: dict[MansionConfig, MansionResult] = {}
         games = [result for result in self.results if not isinstance(result, FileResult)]
-        for result in sorted(games, key=lambda result: (result.gap, result.in_sweep)):
+        for result in sorted(games, key=_preference):
             if isinstance(result, DuelResult):
                 self.duels.setdefault(result.config, result)
             elif result.config.talk == "none":

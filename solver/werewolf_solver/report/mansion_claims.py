@@ -13,6 +13,10 @@ from werewolf_solver.report.results import Bounds, GuaranteeResult, Opening
 
 _MOST_DRAWN = 8
 _RARE = 0.005
+_WHY_WIDE = (
+    "A wide interval is normal here: the solver leaves a set of claims once it is proven to be no "
+    "worse than the worst."
+)
 _NO_LIES = "This deck has no Seer, Medium or Knight, so everyone claims Villager."
 
 
@@ -50,9 +54,12 @@ def _lying(rules: MansionConfig, result: GuaranteeResult | None) -> Iterator[Blo
         f"If the other side only ever claimed Villager, the guarantee would be {honest}. Against "
         f"any claims it is {guarantee}."
     )
-    if profiles and lies(profiles[0].claims):
-        text += f" The most harmful found is {lie_words(profiles[0].claims)}."
-    yield Text(text, f"False claims cost the Village {cost.points()} points of its guarantee.")
+    if cost.rounded() == (0,):
+        yield Text(text, "False claims make no visible difference to the guarantee.")
+    else:
+        if profiles and lies(profiles[0].claims):
+            text += f" The most harmful found is {lie_words(profiles[0].claims)}."
+        yield Text(text, f"False claims cost the Village {cost.points()} points of its guarantee.")
     drawn = [bounds for bounds in profiles if lies(bounds.claims)]
     drawn.sort(key=lambda bounds: bounds is not profiles[0] and len(lies(bounds.claims)))
     rows = [charts.Interval("No false claim", honest)]
@@ -66,8 +73,7 @@ def _lying(rules: MansionConfig, result: GuaranteeResult | None) -> Iterator[Blo
         "mansion-lying",
         f"The Village's guarantee against given claims, with {result.config.talk} talk",
         charts.intervals(rows, key, guarantee.lower),
-        "A wide interval is normal here: the solver leaves a set of claims once it is proven to "
-        "be no worse than the worst.",
+        _WHY_WIDE if any(row.bounds and row.bounds.width > _RARE for row in rows) else "",
     )
     if len(profiles) > len(rows):
         cells = [[lie_words(bounds.claims), str(bounds.span)] for bounds in profiles]
