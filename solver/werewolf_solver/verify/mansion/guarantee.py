@@ -1,6 +1,6 @@
 """The checks of the Village's guarantee."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -30,14 +30,9 @@ def check_guarantee(folder: Path, config: MansionConfig, result: Mapping[str, An
     profiles = _profiles(config, details["profiles"])
     secured = {profile: _secured(tables, profile, low) for profile, (low, _) in profiles.items()}
     least = min(secured.values())
-    most = _held_to(tables, upper)
-
-    held = "against the adversary's table, no plan wins more than"
     checks = [
         matching("against every claim, attack and lie, the Village's table wins", lower, least),
-        stated.not_checked(f"{held} {shown(upper)}")
-        if most is None
-        else matching(held, upper, most),
+        _held_to(tables, Fraction(upper), SLACK) if proven is None else _held_to(tables, proven[1]),
         _each_profile(profiles, secured),
         Check(
             "the guarantee and the honest bounds are those of the claim profiles",
@@ -50,7 +45,11 @@ def check_guarantee(folder: Path, config: MansionConfig, result: Mapping[str, An
         stated.convergence(result, upper - lower),
     ]
     if proven is not None:
-        checks += _proofs(proven, least, most)
+        claim = f"in fractions, the guarantee is at least {shown(proven[0])}"
+        checks += [
+            Check(claim, proven[0] <= least),
+            Check("the decimals are those of the fractions", _same_floats(proven, (lower, upper))),
+        ]
     return checks
 
 
@@ -90,13 +89,24 @@ def _secured(tables: Tables, profile: Profile, lower: float) -> Number:
         ) from None
 
 
-def _held_to(tables: Tables, upper: float) -> Number | None:
+def _held_to(tables: Tables, upper: Fraction, slack: Fraction = Fraction(0)) -> Check:
+    """The solver's own search may have been cut short, so the table may do better than stated."""
+    number = shown(float(upper) if slack else upper)
+    claim = f"against the adversary's table, no plan wins more than {number}"
     if upper >= 1:
-        return 1
+        return Check(claim, True)
+    ceiling = float(upper + slack) if slack else upper
     try:
-        return tables.best_response(VILLAGE, Work(stated.WORK_LIMIT), Fraction(upper) - 2 * SLACK)
+        most = tables.best_response(VILLAGE, Work(stated.WORK_LIMIT), ceiling)
     except OutOfWorkError:
-        return None
+        return stated.not_checked(claim, stated.WORK_LIMIT)
+    if most > upper + 2 * slack:
+        return Check(f"{claim} (recomputed: {shown(most)})", False)
+    return Check(claim, True)
+
+
+def _same_floats(proven: tuple[Fraction, Fraction], bounds: Bounds) -> bool:
+    return (float(proven[0]), float(proven[1])) == bounds
 
 
 def _each_profile(profiles: Mapping[Profile, Bounds], secured: Mapping[Profile, Number]) -> Check:
@@ -119,15 +129,3 @@ def _opening(tables: Tables, entries: list[Mapping[str, Any]]) -> Check:
         ):
             return Check(f"{claim}: not so against the claims {', '.join(profile)}", False)
     return Check(claim, True)
-
-
-def _proofs(
-    proven: tuple[Fraction, Fraction], least: Number, most: Number | None
-) -> Iterator[Check]:
-    lower, upper = proven
-    claim = "in fractions, the guarantee is at"
-    yield Check(f"{claim} least {shown(lower)}", lower <= least and close(lower, least))
-    if most is None:
-        yield stated.not_checked(f"{claim} most {shown(upper)}")
-    else:
-        yield Check(f"{claim} most {shown(upper)}", most <= upper and close(upper, most))

@@ -11,9 +11,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from werewolf_models.config import MansionConfig
+from werewolf_models.errors import TooLargeError
 from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import FOX, KNIGHT, SEER, VILLAGE_ROLES, VILLAGER, WEREWOLF
 from werewolf_models.mansion.game import Mansion
+
+_MOST_HEADS = 10_000_000
+"""Well above any deck that the solver takes."""
 
 
 class Player(NamedTuple):
@@ -31,6 +35,10 @@ Spread = dict[Crowd, Fraction]
 
 def no_talk_rates(config: MansionConfig) -> list[Fraction]:
     """The exact chances of the Village, the Werewolves and the Fox, whatever `config.talk` is."""
+    players = len(cards(config))
+    crowds = (players - config.werewolves - config.foxes - config.knights) * config.werewolves
+    if (crowds**2 // 4 if config.seers and config.foxes else crowds) * players > _MOST_HEADS:
+        raise TooLargeError(f"a deck of {players} players has too many cases to count")
     game = Mansion(replace(config, talk="none"))
     rates = [Fraction(0)] * len(game.players)
 

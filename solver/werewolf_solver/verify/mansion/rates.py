@@ -1,7 +1,6 @@
 """The checks of win rates: with no talk, and of three sides that follow tables."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,8 @@ from werewolf_solver.verify.mansion.tables import Tables, read_tables
 from werewolf_solver.verify.mansion.work import OutOfWorkError, Work
 
 _NAMES = ("the Village", "the Werewolves", "the Fox")
+_FIGURES = ("win_probability", "deviation_gain")
+_UNLISTED = 1e-3
 
 
 def check_no_talk(config: MansionConfig, result: Mapping[str, Any]) -> list[Check]:
@@ -55,16 +56,48 @@ def check_three_sides(
     ]
     playing = range(len(SIDES) if config.foxes else len(SIDES) - 1)
     checks += [_gain(tables, side, rates[side], gains[side]) for side in playing]
+    checks += [
+        _claims(tables, side, result["details"]["claims"][SIDES[side]]) for side in playing[1:]
+    ]
+    if not config.foxes:
+        checks.append(Check("with no Fox, it has nothing to gain", gains[-1] == 0))
+    if "starts" in result["details"]:
+        checks.append(_starts(result))
     return [*checks, stated.convergence(result, max(gains))]
+
+
+def _claims(tables: Tables, side: int, entries: list[Mapping[str, Any]]) -> Check:
+    """Claims that are hardly ever made may be left out."""
+    listed = {tuple(entry["claims"]): chance(entry["chance"]) for entry in entries}
+    mix = tables.claims(side)
+    return Check(
+        f"the claims of {_NAMES[side]} are those of the table",
+        all(close(share, mix.get(claims, 0)) for claims, share in listed.items())
+        and all(share <= _UNLISTED for claims, share in mix.items() if claims not in listed),
+    )
+
+
+def _starts(result: Mapping[str, Any]) -> Check:
+    """Only one start's tables are saved, so the others can only be checked against each other."""
+    details = result["details"]
+    starts = details["starts"]
+    met = [one for one in starts if max(one["deviation_gain"].values()) <= details["tolerance"]]
+    rates = {side: [one["win_probability"][side] for one in met] for side in SIDES if met}
+    return Check(
+        "the result is one of the starts listed, and the range is that of those that converged",
+        any(all(one[key] == result[key] for key in _FIGURES) for one in starts)
+        and met == [one for one in starts if one["converged"]]
+        and (details["range"] or {}) == {side: [min(its), max(its)] for side, its in rates.items()},
+    )
 
 
 def _gain(tables: Tables, side: int, rate: Number, gain: float) -> Check:
     claim = f"by deviating, {_NAMES[side]} can gain at most {shown(gain)}"
-    most = rate + Fraction(gain) + SLACK
+    most = float(rate + gain + SLACK)
     try:
-        best = tables.best_response(side, Work(stated.WORK_LIMIT), most)
+        best = tables.best_response(side, Work(stated.GAIN_LIMIT), most)
     except OutOfWorkError:
-        return stated.not_checked(claim)
-    if best > most:
+        return stated.not_checked(claim, stated.GAIN_LIMIT)
+    if best > most + SLACK:
         return Check(f"{claim} (recomputed: {shown(best - rate)})", False)
     return Check(claim, True)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cache, lru_cache
 
 from werewolf_models.mansion.facts import Facts, renamed
-from werewolf_models.mansion.game import Mansion
+from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_models.mansion.position import Phase
 from werewolf_solver.verify.mansion.book import Book, Number
 from werewolf_solver.verify.mansion.lettering import marks, pattern
@@ -21,7 +21,7 @@ from werewolf_solver.verify.mansion.work import Work
 
 Belief = dict[State, Number]
 Outcome = tuple[Number, list[tuple[Hashable, State, Number]]]
-"""The chance of winning before one's next move, and else (what is observed, state, chance)."""
+"""The chance of winning before the next pause, and else (what is observed, state, chance)."""
 
 _REMEMBERED = 1 << 20
 
@@ -38,7 +38,7 @@ class Responder:
         self._values: dict[Hashable, tuple[Number, bool]] = {}
         self._views: dict[Hashable, int] = {}
         self._actions = cache(game.actions)
-        self._wait = cache(self._run_to_turn)
+        self._wait = cache(self._run_to_pause)
         self._after = lru_cache(_REMEMBERED)(self._make_move)
         self._shown = cache(self._value_if_shown)
         self._hope = cache(lambda state: self._shown(self._match.tidied(state)))
@@ -161,38 +161,42 @@ class Responder:
 
     def _make_move(self, state: State, action: Facts) -> Outcome:
         """What follows a move, without the states that are lost even to one who is shown them."""
-        after, seen = self._match.play(state, action)
-        won, later = self._wait(after)
-        own = seen[self._side]
-        return won, [
-            (self._view(own, view), state, chance)
-            for view, state, chance in later
-            if self._hope(state)
-        ]
+        won, later = self._advance(state, action)
+        return won, [entry for entry in later if self._hope(entry[1])]
 
-    def _view(self, facts: Facts, then: Hashable) -> Hashable:
-        """A short name for one observation followed by others."""
-        return self._views.setdefault((facts, then), len(self._views)) if facts else then
-
-    def _run_to_turn(self, state: State) -> Outcome:
-        position = state.position
-        if position.phase == Phase.END:
-            return self._one * (self._game.winner(position.roles) == self._side), []
-        if self._game.mover(position) == self._side:
-            return self._zero, [(position.phase.name, state, self._one)]
+    def _advance(self, state: State, action: Facts = ()) -> Outcome:
+        """Make the responder's action, or else let another move; then run to the next pause."""
+        branches = (
+            [(self._one, *self._match.play(state, action))]
+            if action
+            else self._match.branches(state)
+        )
         won = self._zero
         reached: dict[tuple[Hashable, State], Number] = defaultdict(int)
-        for chance, after, seen in self._match.branches(state):
+        for chance, after, seen in branches:
             at_once, later = (self._one, []) if after is None else self._wait(after)
             won += chance * at_once
             for view, end, share in later:
                 reached[self._view(seen[self._side], view), end] += chance * share
         return won, [(view, end, chance) for (view, end), chance in reached.items()]
 
+    def _view(self, facts: Facts, then: Hashable) -> Hashable:
+        """A short name for one observation followed by others."""
+        return self._views.setdefault((facts, then), len(self._views)) if facts else then
+
+    def _run_to_pause(self, state: State) -> Outcome:
+        """The search pauses at the Village's moves too, so that like beliefs meet there early."""
+        position = state.position
+        if position.phase == Phase.END:
+            return self._one * (self._game.winner(position.roles) == self._side), []
+        if self._game.mover(position) in (self._side, VILLAGE):
+            return self._zero, [(position.phase.name, state, self._one)]
+        return self._advance(state)
+
     def _value_if_shown(self, state: State) -> Number:
         best = self._zero
         for action in self._choices({state: self._one}):
-            won, later = self._wait(self._match.play(state, action)[0])
+            won, later = self._advance(state, action)
             best = max(best, sum([chance * self._hope(end) for _, end, chance in later], won))
             if best >= self._one:
                 break
@@ -212,6 +216,8 @@ class Responder:
     def _choices(self, belief: Belief) -> list[Facts]:
         """The responder's actions, one for each set that differ by seats it has no way to tell."""
         position = next(iter(belief)).position
+        if self._game.mover(position) != self._side:
+            return [()]
         tint = _tints(belief)
         kinds = list(range(len(tint)))
         for seat in range(1, len(tint)):

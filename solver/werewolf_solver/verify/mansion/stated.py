@@ -12,8 +12,11 @@ from werewolf_solver.verify.mansion.book import Number
 SLACK: Final = Fraction(1, 10**9)
 """Room for rounding in sums of floats."""
 
-WORK_LIMIT: Final = 40_000_000
-"""The steps that one search may take: a few minutes and gigabytes."""
+WORK_LIMIT: Final = 25_000_000
+"""The steps that the search for one bound may take: a few minutes and gigabytes."""
+
+GAIN_LIMIT: Final = 3_000_000
+"""The same for each side's gain, which on large decks is mostly out of reach."""
 
 
 def chance(stated: object) -> float:
@@ -51,9 +54,9 @@ def matching(claim: str, stated: Number, computed: Number) -> Check:
     return Check(f"{claim} {shown(stated)}{found}", passed)
 
 
-def not_checked(claim: str) -> Check:
+def not_checked(claim: str, limit: int) -> Check:
     """A claim that neither passed nor failed."""
-    return Check(f"{claim}: the search passed its limit of {WORK_LIMIT:,} steps", None)
+    return Check(f"{claim}: the search passed its limit of {limit:,} steps", None)
 
 
 def convergence(result: Mapping[str, Any], gap: float) -> Check:

@@ -68,6 +68,20 @@ class Tables:
                     mix[position.claims[move[0].seat]] += chance
                 yield mix
 
+    def claims(self, side: int) -> dict[Profile, Number]:
+        """The chance of each multiset of claims by the Werewolves or the Fox."""
+        match = Match(self.game, self.books, Work())
+        state, _ = match.start()
+        while self.game.mover(state.position) != side:
+            state, _ = match.play(state, self.game.actions(state.position)[0])
+        ours = self.game.members(state.position, side)
+        mix: dict[Profile, Number] = defaultdict(int)
+        for chance, after, _ in match.branches(state):
+            assert after is not None
+            said = tuple([fact for fact in after.position.pending if fact.seat in ours])
+            mix[profile_of(said)] += chance
+        return mix
+
     def _responder(self, side: int, work: Work | None) -> Responder:
         others = {other: book for other, book in self.books.items() if other != side}
         return Responder(self.game, others, work or Work())
