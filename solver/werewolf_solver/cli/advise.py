@@ -24,10 +24,10 @@ def command(
     """
     config, folder = load_source(source, assignments, folder)
     if isinstance(config, DuelConfig):
-        from werewolf_solver.cli import advise_duel
+        from werewolf_solver.cli.advise_duel import advise as advise_duel
 
-        advise_duel.advise(config, folder, players, seed)
+        advise_duel(config, folder, players, seed)
     else:
-        from werewolf_solver.cli import advise_mansion
+        from werewolf_solver.cli.advise_mansion import advise as advise_mansion
 
-        advise_mansion.advise(config, folder, players, seed)
+        advise_mansion(config, folder, players, seed)

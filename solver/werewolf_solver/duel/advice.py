@@ -4,6 +4,8 @@ A solver leaves any mix that does no harm at the rows that its equilibrium never
 here makes a strategy more exploitable. Arrays hold floats or Fractions.
 """
 
+from typing import Any
+
 import numpy as np
 
 from werewolf_models.duel import CARDS, SHIELD, TORCH, Outcome
@@ -27,10 +29,14 @@ def others_stakes(stakes: Numbers) -> Numbers:
     return -stakes[[OUTCOMES.index(Outcome(outcome.value[::-1])) for outcome in OUTCOMES]]
 
 
+def shared_stake(stakes: Numbers) -> Any:
+    """What two Villagers' success is worth to the first player, over their failure."""
+    return stakes[OUTCOMES.index(Outcome.BOTH)] - stakes[OUTCOMES.index(Outcome.NOBODY)]
+
+
 def default_play(histories: Histories, stakes: Numbers) -> Numbers:
     """The level rule, for a player with these stakes."""
-    helps = stakes[OUTCOMES.index(Outcome.BOTH)] > stakes[OUTCOMES.index(Outcome.NOBODY)]
-    return level_rule(histories, bool(helps), number_of(stakes))
+    return level_rule(histories, bool(shared_stake(stakes) > 0), number_of(stakes))
 
 
 def sound_advice(

@@ -13,7 +13,7 @@ import numpy as np
 from werewolf_models.duel import VILLAGER, WEREWOLF, deals
 from werewolf_solver.formats.duel_histories import Histories
 from werewolf_solver.formats.duel_table import Numbers
-from werewolf_solver.verify.duel_round import own_reach
+from werewolf_solver.verify.duel_round import number_of, own_reach
 
 
 def still_to_go(histories: Histories) -> tuple[Numbers, Numbers]:
@@ -34,7 +34,7 @@ def level_rule(histories: Histories, helps: bool, number: Any = float) -> Number
     return _play(_ratios(torch, days + 1, number), _ratios(alone, days + 1, number))
 
 
-def towards_level(histories: Histories, play: Numbers, share: float) -> Numbers:
+def towards_level(histories: Histories, play: Numbers, share: float | Fraction) -> Numbers:
     """An equilibrium strategy, refitted to a score where two Villagers have `share` of the stake.
 
     While that stake is modest, the Villagers give the Werewolf no more than the level rule does,
@@ -43,9 +43,9 @@ def towards_level(histories: Histories, play: Numbers, share: float) -> Numbers:
     """
     kept, rule = (
         own_reach(histories, one)[1, :, None] * one[1]
-        for one in (play, level_rule(histories, False))
+        for one in (play, level_rule(histories, False, number_of(play)))
     )
-    plan = np.maximum(share * kept + (1 - share) * rule, 0.0)
+    plan = np.maximum(share * kept + (1 - share) * rule, 0 * share)
     reach = plan.sum(axis=1, keepdims=True)
     return np.array([play[0], np.divide(plan, reach, out=play[1].copy(), where=reach > 0)])
 

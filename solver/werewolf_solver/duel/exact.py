@@ -12,7 +12,8 @@ import numpy as np
 
 from werewolf_models.duel import VILLAGER, Score, deals
 from werewolf_solver._run import Control
-from werewolf_solver.duel.advice import default_play, sound_advice
+from werewolf_solver.duel.advice import default_play, shared_stake, sound_advice
+from werewolf_solver.duel.closed_forms import towards_level
 from werewolf_solver.duel.form import play_of, staked, strategy_of
 from werewolf_solver.duel.match import LEVEL, LOSS, WIN, solving_order, twin
 from werewolf_solver.engine.exact import prove
@@ -61,6 +62,7 @@ def prove_match(form: SequenceForm, near: DuelTable, control: Control) -> ExactM
     estimates = dict(proof.upper)
     rule = default_play(histories, np.array([Fraction(stake) for stake in LEVEL]))
     rounds = {twin(config, (0, 0)): ([rule, rule], Fraction(1, 2))}
+    search = _Search(form, near, control)
     in_reach = len(histories) <= MAX_HISTORIES
     for score in solving_order(config):
         if control.stopped and len(histories) > MAX_HISTORIES:
@@ -73,7 +75,7 @@ def prove_match(form: SequenceForm, near: DuelTable, control: Control) -> ExactM
             scaled = (Fraction(floats[score]) - loss) / spread if spread > 0 else Fraction()
             found = None
             if in_reach and spread > 0 and not control.stopped:
-                found = _equilibrium(form, near, score, (stakes - loss) / spread, scaled, control)
+                found = search.equilibrium(score, (stakes - loss) / spread, scaled)
             in_reach = found is not None
             plays = found[0] if found else [_on_grid(near.play[one], _FLOAT_GRID) for one in sides]
             rounds[score] = plays, found[1] if found else scaled
@@ -87,39 +89,73 @@ def prove_match(form: SequenceForm, near: DuelTable, control: Control) -> ExactM
     return proof
 
 
-def _equilibrium(
-    form: SequenceForm,
-    near: DuelTable,
-    score: Score,
-    stakes: Numbers,
-    value: Fraction,
-    control: Control,
-) -> tuple[list[Numbers], Fraction] | None:
-    """Both sides' strategies and the value in these stakes: exact if it is found, else very near.
+@dataclass
+class _Search:
+    """Finds exact equilibria of one score after another, in scaled stakes."""
 
-    Each guess is the simplest fraction near what the last exact strategies get against each other.
-    """
-    histories, counts = near.histories, counted(near.histories.config, score)
-    profile = tuple(strategy_of(near.play[side]) for side in (score, score[::-1]))
-    denominators = list(_DENOMINATORS)
-    guess = value.limit_denominator(denominators.pop(0))
-    for _ in range(2 * len(_DENOMINATORS)):
-        worth = np.where(counts, stakes, np.array(guess))
-        proof = prove(staked(form, worth), profile, control, budget=_SECONDS_PER_PROOF)
-        if proof.value is None:
+    form: SequenceForm
+    near: DuelTable
+    control: Control
+    _last: tuple[list[Numbers], Numbers] | None = None  # The last exact solve, and its stakes.
+
+    def equilibrium(
+        self, score: Score, stakes: Numbers, value: Fraction
+    ) -> tuple[list[Numbers], Fraction] | None:
+        """Both sides' strategies and the value: exact if a fraction is found, else very near.
+
+        Each guess is the simplest fraction near what the last strategies get against each other.
+        """
+        histories, counts = self.near.histories, counted(self.near.histories.config, score)
+        profile = tuple(strategy_of(self.near.play[side]) for side in (score, score[::-1]))
+        if self._last is not None and (found := self._refitted(counts, stakes)):
+            return found
+        denominators, before = list(_DENOMINATORS), None
+        for _ in range(2 * len(_DENOMINATORS)):
+            # A value that two solves agree on is tried as it is, however long.
+            guess = value if value == before else value.limit_denominator(denominators.pop(0))
+            worth = np.where(counts, stakes, np.array(guess))
+            proof = prove(
+                staked(self.form, worth), profile, self.control, budget=_SECONDS_PER_PROOF
+            )
+            if proof.value is None:
+                return None
+            plays = [play_of(np.array(strategy, object)) for strategy in proof.strategies]
+            profile = tuple(np.array(strategy, float) for strategy in proof.strategies)
+            self._last = plays, worth
+            if found := self._refitted(counts, stakes):
+                return found
+            before, value = value, self._value(counts, stakes)
+            if not denominators and value != before:
+                break
+        return [_on_grid(play, _GRID) for play in sound_advice(histories, plays, worth, 0)], value
+
+    def _value(self, counts: Numbers, stakes: Numbers) -> Fraction:
+        """What the last strategies get against each other at a score with these stakes."""
+        assert self._last is not None
+        chances = outcome_totals(self.near.histories, *self._last[0]) * counts
+        return Fraction((chances * stakes).sum() / chances.sum())
+
+    def _refitted(self, counts: Numbers, stakes: Numbers) -> tuple[list[Numbers], Fraction] | None:
+        """The last strategies refitted to these stakes, and the value, if they prove one."""
+        assert self._last is not None
+        histories, (plays, before) = self.near.histories, self._last
+        value = self._value(counts, stakes)
+        worth = np.where(counts, stakes, np.array(value))
+        if shared_stake(before):
+            share = shared_stake(worth) / shared_stake(before)
+            plays = [towards_level(histories, play, share) for play in plays]
+        exact = ExactForm(staked(self.form, worth))
+        if any(_guarantee(exact, side, play) != value for side, play in enumerate(plays)):
             return None
-        plays = [play_of(np.array(strategy, object)) for strategy in proof.strategies]
-        profile = tuple(np.array(strategy, float) for strategy in proof.strategies)
-        chances = outcome_totals(histories, *plays) * counts
-        before, value = value, (chances * stakes).sum() / chances.sum()
-        if proof.value == guess or (not denominators and value != before):
-            break
-        guess = value if value == before else value.limit_denominator(denominators.pop(0))
-    plays = sound_advice(histories, plays, worth, 0)
-    longest = max(share.denominator for play in plays for share in play.flat)
-    if proof.value != guess or longest > _LONGEST:
-        plays = [_on_grid(play, _GRID) for play in plays]
-    return plays, value
+        plays = sound_advice(histories, plays, worth, 0)
+        if max(share.denominator for play in plays for share in play.flat) > _LONGEST:
+            plays = [_on_grid(play, _GRID) for play in plays]
+        return plays, value
+
+
+def _guarantee(exact: ExactForm, side: int, play: Numbers) -> Fraction:
+    """What the first player gets when one side's strategy meets its worst opponent."""
+    return fraction(exact.guarantee(side, [rational(share) for share in strategy_of(play)]))
 
 
 def _on_grid(play: Numbers, grid: int) -> Numbers:
@@ -145,8 +181,7 @@ def _ceiling(form: SequenceForm, proof: ExactMatch, score: Score, guess: Fractio
     config = proof.table.histories.config
     values: Mapping[Score, Fraction] = {**proof.upper, score: guess}
     exact = ExactForm(staked(form, stakes_at(config, score, values, Fraction)))
-    other = [rational(share) for share in strategy_of(proof.table.play[score[::-1]])]
-    excess = fraction(exact.guarantee(1, other)) - guess
+    excess = _guarantee(exact, 1, proof.table.play[score[::-1]]) - guess
     if excess == 0 and guess.denominator <= _LONGEST:
         return guess
     with_werewolf = 1 - deals(config).get((VILLAGER, VILLAGER), 0)

@@ -15,7 +15,7 @@ import numpy as np
 from werewolf_models.config import DuelConfig
 from werewolf_models.duel import Outcome, Score, open_scores, score_after
 from werewolf_solver._run import Control
-from werewolf_solver.duel.advice import default_play, others_stakes, sound_advice
+from werewolf_solver.duel.advice import default_play, others_stakes, shared_stake, sound_advice
 from werewolf_solver.duel.closed_forms import towards_level
 from werewolf_solver.duel.form import Opponent, play_of, round_form, staked, strategy_of
 from werewolf_solver.engine.constant_sum import solve_constant_sum
@@ -81,11 +81,6 @@ class _Round:
     stakes: Floats
     value: float
     gap: float
-
-    @property
-    def shared_stake(self) -> float:
-        """What two Villagers' success is worth to the first player, over their failure."""
-        return float(self.stakes[OUTCOMES.index(Outcome.BOTH)] - self.value)
 
 
 @dataclass
@@ -178,10 +173,15 @@ class MatchSolver:
         )
         last = self.config.victories - 1
         model = self._rounds.get((last - 1, last))
-        if model is not None and model.shared_stake and score[1] < last and not self._hurried:
+        if (
+            model is not None
+            and shared_stake(model.stakes)
+            and score[1] < last
+            and not self._hurried
+        ):
             found = self._measured(score, model.plays, stakes) if not starts else starts[0]
             for _ in range(_MOST_REFITS):
-                share = found.shared_stake / model.shared_stake
+                share = shared_stake(found.stakes) / shared_stake(model.stakes)
                 plays = [towards_level(self.histories, play, share) for play in model.plays]
                 found = self._measured(score, plays, stakes)
                 if found.gap <= target:
