@@ -7,13 +7,12 @@ import pytest
 
 from mansion_decks import deck
 from werewolf_models.errors import TooLargeError
-from werewolf_models.mansion.deck import claim_profiles
 from werewolf_models.mansion.game import SIDES, Mansion
 from werewolf_solver._run import Control, Options
 from werewolf_solver.engine.compiler import compile_game
 from werewolf_solver.engine.constant_sum import solve_constant_sum
 from werewolf_solver.formats.step_table import StepTable, read_step_table, table_name
-from werewolf_solver.mansion.bounds import ProfileBounds
+from werewolf_solver.mansion.bounds import village_table
 from werewolf_solver.mansion.tree import guarantee, search, three_sided
 from werewolf_solver.mansion.tree.build import histories
 from werewolf_solver.mansion.tree.game import SymmetricMansion
@@ -145,13 +144,33 @@ def test_a_stop_at_any_time_leaves_true_bounds(exact):
     assert len(intervals) > 2
 
 
-def test_a_known_plan_spares_its_profile():
-    known = guarantee.solve(deck("VVVSW"), Options(), Control())
-    config = deck("VVVSW", talk="private")
-    honest, false_seer = guarantee.solve(config, Options(), Control(), known)
-    assert (honest.lower, honest.upper) == pytest.approx((3 / 4, 3 / 4))
-    assert false_seer.plan is known[1].plan
-    assert_tables_give(config, [honest, false_seer])
+def test_an_open_plan_holds_with_private_talk():
+    for one in guarantee.solve(deck("VVVSW"), Options(), Control()):
+        played = Tables(deck("VVVSW", talk="private"), [village_table([one]), StepTable()])
+        assert played.secured(one.profile) >= one.lower - 1e-10 > 0
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_narrow_plans_spare_profiles_and_keep_the_value(monkeypatch, exact):
+    config = deck("VVKWF", talk="private", repeat_guard=False)
+    whole = guarantee.solve(config, Options(exact=exact), Control())
+    monkeypatch.setattr(guarantee, "_SMALL", 0)
+    bounds = guarantee.solve(config, Options(exact=exact), Control())
+    assert interval(bounds) == pytest.approx(interval(whole), abs=0 if exact else 1e-10)
+    assert bounds[-1].reply is None
+    assert_tables_give(config, bounds, exact=exact)
+
+
+def test_a_profile_past_the_limit_gets_wider_plans_and_true_bounds(monkeypatch):
+    config, worst = deck("VVSWW", talk="private", first_night_look=True), ("Villager", "Seer")
+    value = interval(guarantee.solve(config, Options(), Control()))[0]
+    monkeypatch.setattr(guarantee, "_SMALL", 0)
+    monkeypatch.setattr(guarantee, "MAX_HISTORIES", histories(config, worst, 1e9) - 1)
+    assert not guarantee.fits(config, quickly=False)
+    bounds = guarantee.solve(config, Options(), Control())
+    lower, upper = interval(bounds)
+    assert 0 < lower <= value + 1e-10 < upper
+    assert_tables_give(config, bounds)
 
 
 @pytest.mark.parametrize("cards", ["VVVSMKWWF", "V" * 500 + "SMKF" + "W" * 400], ids=len)
@@ -163,18 +182,6 @@ def test_a_large_deck_is_refused_with_its_size(cards):
         guarantee.solve(config, Options(), Control())
     with pytest.raises(TooLargeError, match=r"more than [\d,]+ histories"):
         three_sided.solve(three, 1e-3, Control(), 0)
-
-
-def test_a_profile_that_is_too_large_keeps_its_known_floor(monkeypatch):
-    config = deck("VVVSW", talk="private")
-    honest, false_seer = claim_profiles(config)
-    monkeypatch.setattr(guarantee, "MAX_HISTORIES", histories(config, honest, 1e9))
-    floor = ProfileBounds(false_seer, 0.1, 1, plan=lambda table: None)
-    assert interval(guarantee.solve(config, Options(), Control(), [floor])) == pytest.approx(
-        (0.1, 3 / 4)
-    )
-    with pytest.raises(TooLargeError):
-        guarantee.solve(config, Options(), Control())
 
 
 def test_the_size_is_exact_up_to_the_limit():

@@ -15,11 +15,13 @@ from werewolf_solver.mansion.tree.game import Node, SymmetricMansion
 _WIDEST_MOVE = 5_000  # A deck with more joint claims or orders than this is far past any limit.
 
 
-def histories(config: MansionConfig, profile: Profile | None, limit: float) -> float:
+def histories(
+    config: MansionConfig, profile: Profile | None, limit: float, width: int | None = None
+) -> float:
     """How many histories the reduced tree has; infinity as soon as they pass the limit."""
     if len(cards(config)) > len(LETTERS) or _widest_move(config, profile) > _WIDEST_MOVE:
         return math.inf
-    game = SymmetricMansion(config, profile)
+    game = SymmetricMansion(config, profile, width)
     sizes: dict[Node, float] = {}
 
     def count(node: Node, room: float) -> float:
@@ -56,8 +58,10 @@ class _StoppedError(Exception):
 
 
 class _Watched(SymmetricMansion):
-    def __init__(self, config: MansionConfig, profile: Profile | None, control: Control) -> None:
-        super().__init__(config, profile)
+    def __init__(
+        self, config: MansionConfig, profile: Profile | None, width: int | None, control: Control
+    ) -> None:
+        super().__init__(config, profile, width)
         self._control = control
 
     def moves(self, position: Node) -> tuple[Move[Node], ...]:
@@ -67,10 +71,11 @@ class _Watched(SymmetricMansion):
 
 
 def compiled(
-    config: MansionConfig, profile: Profile | None, control: Control
+    config: MansionConfig, profile: Profile | None, width: int | None, control: Control
 ) -> CompiledGame[Node] | None:
     """The reduced tree in sequence form, or None if the run is stopped first."""
     try:
-        return compile_game(_Watched(config, profile, control))
+        game = compile_game(_Watched(config, profile, width, control))
     except _StoppedError:
         return None
+    return None if control.stopped else game

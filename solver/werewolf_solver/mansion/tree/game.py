@@ -52,11 +52,17 @@ Node = Situation | Draw | int
 
 
 class SymmetricMansion:
-    """The reduced game. With a `profile`, the adversary keeps to those claims."""
+    """The reduced game. With a `profile`, the adversary keeps to those claims.
 
-    def __init__(self, config: MansionConfig, profile: Profile | None = None) -> None:
+    With a `width`, the Village keeps to that many kinds of orders each night, the first of which
+    sends everyone to one player. That does lose something, so it serves lower bounds only.
+    """
+
+    def __init__(
+        self, config: MansionConfig, profile: Profile | None = None, width: int | None = None
+    ) -> None:
         self._graph = _graph(config)
-        self._profile = profile
+        self._profile, self._width = profile, width
         self.players = self._graph.places.rules.players
 
     def start(self) -> Node:
@@ -77,12 +83,12 @@ class SymmetricMansion:
     def moves(self, position: Node) -> tuple[Move[Node], ...]:
         """A side's kinds of move, labelled in its own letters; or chance's numbered cases."""
         graph = self._graph
-        if (
-            self._profile is not None
-            and isinstance(position, Situation)
-            and position.place.position.phase == Phase.CLAIM
-        ):
-            return graph.choices(position, graph.places.claims(position.place, self._profile))
+        if isinstance(position, Situation):
+            place = position.place
+            if place.position.phase == Phase.CLAIM and self._profile is not None:
+                return graph.choices(position, graph.places.claims(place, self._profile))
+            if place.position.phase == Phase.ORDER and place.mover == VILLAGE:
+                return graph.moves(position)[: self._width]
         return graph.moves(position)
 
 

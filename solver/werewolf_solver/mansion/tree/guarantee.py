@@ -2,9 +2,11 @@
 
 The plan hears the claims, so the guarantee is the least of the profiles' values. Only a profile
 that may be the least has to be solved; for any other, a plan that beats the least is enough.
+The largest trees are those with many false Seers and Knights, who get orders. Such claims give
+the liars away, so a *narrow* plan, with little choice of orders, most often beats the least.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -12,15 +14,20 @@ from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.deck import cards, claim_profiles
 from werewolf_models.mansion.facts import VILLAGER
 from werewolf_solver._run import Control, Options
+from werewolf_solver.engine.compiler import CompiledGame
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.bounds import Profile, ProfileBounds
 from werewolf_solver.mansion.tree.build import compiled, histories, too_large
+from werewolf_solver.mansion.tree.game import Node
 from werewolf_solver.mansion.tree.search import NOISE, by_cfr, by_lp, wins_only
 from werewolf_solver.mansion.tree.tables import Strategy
 from werewolf_solver.mansion.tree.thinning import thinnest
 
-MAX_HISTORIES = 3e7  # For one profile: about 1.6e7 leaves.
+MAX_HISTORIES = 2.5e7  # For one profile: about 1.4e7 leaves, and 3.5 GiB.
 _ALL_PROFILES = 1.5e8
 _QUICK = 2e6
+_SMALL = 4e5  # A tree of this size is solved whole without trying a narrow plan first.
+_WIDER = (3, 9)
 _TOLERANCE = 1e-4
 _CLEAR = 1e-7  # A lead that survives rounding a plan to fractions.
 
@@ -35,38 +42,35 @@ def fits(config: MansionConfig, quickly: bool) -> bool:
     return True
 
 
-def solve(
-    config: MansionConfig,
-    options: Options,
-    control: Control,
-    known: list[ProfileBounds] | None = None,
-) -> list[ProfileBounds]:
+def within_reach(config: MansionConfig) -> bool:
+    """Whether `solve` takes the deck: the honest tree fits, and a narrow one for each other."""
+    room = _ALL_PROFILES
+    for number, profile in enumerate(_profiles(config)):
+        room -= histories(config, profile, min(room, MAX_HISTORIES), 1 if number else None)
+        if room < 0:
+            return False
+    return True
+
+
+def solve(config: MansionConfig, options: Options, control: Control) -> list[ProfileBounds]:
     """Bounds for each profile, in the order of `claim_profiles`.
 
-    `known` holds lower bounds with their plans. A profile that is too large keeps those; if it
-    has none, or if even the first profile is too large, the deck is refused.
+    They meet if the deck `fits`. Past that they still meet if narrow plans spare every profile
+    whose whole tree is too large.
     """
-    floors = {one.profile: replace(one, upper=1, reply=None) for one in known or () if one.plan}
-    profiles: list[Profile] = []
-    for profile in _profiles(config):
-        if not (profiles and profile in floors) and not _within(config, profile):
-            raise too_large("the LP", MAX_HISTORIES)
-        profiles.append(profile)
-    bounds = {profile: floors.get(profile, ProfileBounds(profile)) for profile in profiles}
-    for profile, old in bounds.items():
-        floor = min(one.lower for one in bounds.values())
-        ceiling = min(one.upper for one in bounds.values())
-        # A proof can only use a bound that was proven.
-        usable = old.plan and not (options.exact and isinstance(old.lower, float))
-        spared = usable and old.lower >= ceiling and profile != profiles[0]
-        if spared or control.stopped or not _within(config, profile):
-            continue
-        prefix = f"guarantee in [{float(floor):.6f}, {float(ceiling):.6f}], {'+'.join(profile)}: "
-        new = _solve_profile(config, profile, ceiling, options, _Prefixed(control, prefix))
-        if new and usable and old.lower > new.lower:
-            new = replace(new, lower=old.lower, plan=old.plan)
-        bounds[profile] = new or old
-    return list(bounds.values())
+    if not within_reach(config):
+        raise too_large("the LP", MAX_HISTORIES)
+    honest, *others = profiles = claim_profiles(config)
+    run = _Run(config, options, control, profiles)
+    run.improve(honest, None)
+    for profile in others:
+        if not control.stopped:
+            run.improve(profile, None if _within(config, profile, _SMALL) else 1)
+    for profile in sorted(others, key=lambda profile: run.bounds[profile].lower):
+        for width in (None, *_WIDER):
+            if run.is_open(profile) and _within(config, profile, MAX_HISTORIES, width):
+                run.improve(profile, width)
+    return list(run.bounds.values())
 
 
 def _profiles(config: MansionConfig) -> Iterator[Profile]:
@@ -75,8 +79,47 @@ def _profiles(config: MansionConfig) -> Iterator[Profile]:
     yield from claim_profiles(config)[1:]
 
 
-def _within(config: MansionConfig, profile: Profile) -> bool:
-    return histories(config, profile, MAX_HISTORIES) <= MAX_HISTORIES
+def _within(
+    config: MansionConfig, profile: Profile, limit: float, width: int | None = None
+) -> bool:
+    return histories(config, profile, limit, width) <= limit
+
+
+class _Run:
+    """The best bounds so far for every profile."""
+
+    def __init__(
+        self, config: MansionConfig, options: Options, control: Control, profiles: list[Profile]
+    ) -> None:
+        self._config, self._options, self._control = config, options, control
+        number = Fraction if options.exact else float
+        self.bounds = {one: ProfileBounds(one, number(0), number(1)) for one in profiles}
+
+    @property
+    def _ceiling(self) -> float | Fraction:
+        return min(one.upper for one in self.bounds.values())
+
+    def is_open(self, profile: Profile) -> bool:
+        """Whether a profile may be the worst, has not had its whole tree, and there is time."""
+        old = self.bounds[profile]
+        noise = 0 if self._options.exact else 2 * NOISE
+        return old.reply is None and old.lower < self._ceiling - noise and not self._control.stopped
+
+    def improve(self, profile: Profile, width: int | None) -> None:
+        """Work on a profile's tree, whole or narrow, and keep the better plan."""
+        old, ceiling = self.bounds[profile], self._ceiling
+        floor = min(one.lower for one in self.bounds.values())
+        prefix = f"guarantee in [{float(floor):.6f}, {float(ceiling):.6f}], {'+'.join(profile)}: "
+        control = _Prefixed(self._control, prefix)
+        control.report("building the tree")
+        if game := compiled(self._config, profile, width, control):
+            seats = len(cards(self._config))
+            new = _solved(
+                game, seats, profile, ceiling, self._options, control, whole=width is None
+            )
+            if old.lower > new.lower:
+                new = replace(new, lower=old.lower, plan=old.plan)
+            self.bounds[profile] = replace(new, iterations=old.iterations + new.iterations)
 
 
 class _Prefixed(Control):
@@ -91,18 +134,17 @@ class _Prefixed(Control):
         return self._run.remaining
 
 
-def _solve_profile(
-    config: MansionConfig,
+def _solved(
+    game: CompiledGame[Node],
+    seats: int,
     profile: Profile,
     ceiling: float | Fraction,
     options: Options,
     control: Control,
-) -> ProfileBounds | None:
-    """Solve the profile or show that it is above the ceiling. None if stopped with no strategy."""
-    control.report("building the tree")
-    game = compiled(config, profile, control)
-    if game is None:
-        return None
+    *,
+    whole: bool,
+) -> ProfileBounds:
+    """Solve a tree, or show that it is above the ceiling. Only a whole one bounds from above."""
     form = wins_only(game.form)
     tolerance = _TOLERANCE if options.tolerance is None else options.tolerance
     enough = float(ceiling) + (2 * _CLEAR if options.exact else -NOISE)
@@ -113,13 +155,16 @@ def _solve_profile(
     floor = max(found.lower - slack, min(found.lower, enough))
     lower, plan = thinnest(form, 0, found.strategies[0], floor - NOISE)
     upper, reply = thinnest(form, 1, found.strategies[1], found.upper + slack + NOISE)
-    seats = len(cards(config))
+    lower, upper = sorted(min(1.0, max(0.0, bound)) for bound in (lower, upper))
+    bounds = ProfileBounds(profile, lower, upper, iterations=found.iterations)
+    strategies: Sequence[Sequence[Fraction] | Floats] = plan, reply
     if options.exact:
         from werewolf_solver.mansion.tree.proof import proven
 
-        proof = proven(form, (plan, reply), control, optimal=lower < ceiling + _CLEAR)
-        tables = [Strategy(game, side, seats, proof.strategies[side]) for side in range(2)]
-        return ProfileBounds(profile, proof.lower, proof.upper, tables[0].write, tables[1].write)
-    lower, upper = sorted(min(1.0, max(0.0, bound)) for bound in (lower, upper))
-    tables = [Strategy(game, side, seats, own) for side, own in enumerate((plan, reply))]
-    return ProfileBounds(profile, lower, upper, tables[0].write, tables[1].write)
+        may_be_worst = lower < ceiling + _CLEAR and (whole or lower > ceiling - _CLEAR)
+        proof = proven(form, (plan, reply), control, optimal=may_be_worst)
+        bounds, strategies = replace(bounds, lower=proof.lower, upper=proof.upper), proof.strategies
+    bounds = replace(bounds, plan=Strategy(game, 0, seats, strategies[0]).write)
+    if not whole:
+        return replace(bounds, upper=Fraction(1) if options.exact else 1.0)
+    return replace(bounds, reply=Strategy(game, 1, seats, strategies[1]).write)

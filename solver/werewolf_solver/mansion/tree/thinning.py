@@ -7,17 +7,26 @@ import numpy as np
 from werewolf_solver.engine.form import Floats, SequenceForm, Treeplex
 from werewolf_solver.engine.response import gradient, plan_of, respond
 
-_RARE = (2.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-7, 1e-9, 1e-12)
+_RARE = (2.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-7, 1e-9, 1e-12, 0.0)
+_MOST_MOVES = 50_000
 
 
 def thinned(player: Treeplex, strategy: Floats) -> Iterator[Floats]:
-    """Versions of the strategy, from a pure one to itself. The caller measures what each costs."""
+    """Versions of the strategy, from a pure one to itself. The caller measures what each costs.
+
+    They end early if they grow too large for a table, as a strategy far from solved does.
+    """
     plan = plan_of(player, strategy)
     likeliest = np.lexsort((-strategy[1:], player.owner))[player.first[:-1] - 1] + 1
     plan[likeliest] = np.inf
+    room = 0
     for rare in _RARE:
-        yield player.normalised(np.where(plan >= rare, strategy, 0.0))
-    yield strategy
+        version = player.normalised(np.where(plan >= rare, strategy, 0.0))
+        moves = int(np.count_nonzero(plan_of(player, version)))
+        room = room or _MOST_MOVES + 4 * moves
+        if moves > room:
+            return
+        yield version
 
 
 def thinnest(form: SequenceForm, side: int, strategy: Floats, goal: float) -> tuple[float, Floats]:

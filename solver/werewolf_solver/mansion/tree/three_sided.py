@@ -24,18 +24,20 @@ from werewolf_solver.mansion.tree.game import Node, SymmetricMansion
 from werewolf_solver.mansion.tree.tables import Strategy
 from werewolf_solver.mansion.tree.thinning import thinned
 
-MAX_HISTORIES = 2e6
+# With open talk the public states are quicker on any larger tree. Private talk has no such way.
+MAX_HISTORIES = {"open": 2e6, "private": 2e7}
 
 
 def fits(config: MansionConfig) -> bool:
     """Whether the reduced tree is within the limit."""
-    return histories(config, None, MAX_HISTORIES) <= MAX_HISTORIES
+    limit = MAX_HISTORIES[config.talk]
+    return histories(config, None, limit) <= limit
 
 
 def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) -> Equilibrium:
     """Bring every side's gain within the tolerance if the search can, else as low as it can."""
     if not fits(config):
-        raise too_large("three sides on the true tree", MAX_HISTORIES)
+        raise too_large("three sides on the true tree", MAX_HISTORIES[config.talk])
     rules = SymmetricMansion(config)
     game = compile_game(rules)  # A few seconds at most, and there are no bounds without it.
     form = game.form
@@ -75,7 +77,7 @@ def _thinnest(form: SequenceForm, profile: Profile, tolerance: float) -> tuple[P
     """The thinnest version of the profile whose gains are about as small, and its measure."""
     gain = max(evaluate(form, profile).gains)
     goal = min(2 * gain + 1e-12, tolerance) if gain <= tolerance else 1.1 * gain
-    for version in zip(*map(thinned, form.players, profile), strict=True):
+    for version in zip(*map(thinned, form.players, profile), strict=False):
         measured = evaluate(form, version)
         if max(measured.gains) <= goal:
             break
