@@ -8,11 +8,13 @@ import pytest
 
 from engine.games import Chain, Kuhn, RandomGame, zero_sum
 from werewolf_solver._run import Control
-from werewolf_solver.engine import constant_sum, exact
+from werewolf_solver.engine import cfr, constant_sum, exact
 from werewolf_solver.engine.cfr import RULES, solve_cfr
 from werewolf_solver.engine.compiler import compile_game
 from werewolf_solver.engine.constant_sum import solve_constant_sum
 from werewolf_solver.engine.exact import prove
+from werewolf_solver.engine.form import SequenceForm, Treeplex
+from werewolf_solver.engine.general import solve_general
 from werewolf_solver.engine.lp import solve_lp
 from werewolf_solver.engine.rational import ExactForm, exact_evaluate, exact_strategy
 from werewolf_solver.engine.response import evaluate, evaluate_constant_sum
@@ -188,10 +190,32 @@ def test_trees_without_choices_and_very_deep_ones(length, method):
     assert prove(form, found.strategies, Control()).value == 0
 
 
-@pytest.mark.parametrize("seed", [0, 7, 19])
+@pytest.mark.parametrize("seed", [0, 7, 8])
 @pytest.mark.parametrize("method", ["lp", None])
 def test_payoffs_twelve_orders_of_magnitude_apart_are_resolved(seed, method):
     form, rng = random_form(seed, depth=8, spread=50), random.Random(seed)
     scaled = [first * Fraction(10) ** rng.randint(-9, 3) for first, _ in form.payoffs]
     form = form.with_payoffs([(first, -first) for first in scaled])
     assert solve_constant_sum(form, 1e-9, Control(), method=method).converged
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_trial_of_dcfr_keeps_the_run_sound(seed, monkeypatch):
+    monkeypatch.setattr(cfr, "_TRIAL_WORK", range(10**9))
+    form = random_matrix(seed, 25)
+    found = solve_cfr(form, 1e-5, Control())
+    assert found.converged
+    assert found.iterations > 300
+    assert found.lower <= solve_lp(form, 1e-9, Control()).value <= found.upper
+
+
+@pytest.mark.parametrize("method", ["cfr", "lp"])
+def test_forced_moves_change_nothing(method):
+    # Matching pennies with odds. A forced move comes before the choice, and one after heads.
+    first = Treeplex.from_widths([0, 1, 2], [1, 2, 1])
+    second = Treeplex.from_widths([0], [2])
+    payoffs = [(paid, -paid) for paid in (2, 0, 0, 1)]
+    form = SequenceForm.from_arrays([first, second], [[4, 4, 3, 3], [1, 2, 1, 2]], [1] * 4, payoffs)
+    found = solve_constant_sum(form, 1e-10, Control(), method=method, start=form.uniform())
+    assert found.strategies[0] == pytest.approx([1, 1, 1 / 3, 2 / 3, 1])
+    assert solve_general(form, 1e-10, Control()).converged

@@ -6,7 +6,8 @@ update in turn, and the prediction is the last instantaneous regret.
 
 A fifth, "restarted", goes on from its average whenever the gap has shrunk enough, or half of the
 run has passed without that. Its gap often falls geometrically, but it can stall. So the default,
-"auto", hands the regrets back and forth between it and PDCFR+ whenever progress is poor.
+"auto", hands the regrets back and forth between it and PDCFR+ whenever progress is poor. On
+larger games, DCFR gets a trial too.
 """
 
 import time
@@ -44,6 +45,7 @@ MAX_ITERATIONS = 1_000_000
 _SLICE_WORK = 100_000_000  # Sequences and entries visited between looks at the clock.
 _ROUNDING = 4e-16  # In units of the largest payoff, a smaller gap is noise.
 _OPENING = 200  # Iterations of PDCFR+, which finish most small games, before the first hand-over.
+_TRIAL_WORK = range(50_000, 5_000_000)
 _FIRST_REVIEW = 1500
 _GOOD_PROGRESS = 0.1  # A variant stays if it shrinks the gap by this while the iterations double.
 
@@ -128,7 +130,8 @@ class Learner:
             )
 
     def _choose_rule(self) -> None:
-        if self.gap > _GOOD_PROGRESS * self._gap_at_review:
+        kept = self.iterations == _OPENING and self._dcfr_takes_over()
+        if not kept and self.gap > _GOOD_PROGRESS * self._gap_at_review:
             self.exhausted = (
                 self._gap_at_review <= 1000 * _ROUNDING * self.unit
                 and self.iterations > _FIRST_REVIEW
@@ -139,6 +142,21 @@ class Learner:
             self._run[AGE], self._run[RESTART_GAP] = 0.0, np.inf
         self._gap_at_review = self.gap
         self._review = float(max(_FIRST_REVIEW, 2 * self.iterations))
+
+    def _dcfr_takes_over(self) -> bool:
+        """Try DCFR afresh, and go on with it if it nearly matches the opening in half the time.
+
+        A small game is soon solved anyway, and a huge one has no room for a second learner.
+        """
+        if self.work not in _TRIAL_WORK:
+            return False
+        rival = Learner(self.form, "dcfr")
+        rival.advance(_OPENING // 2, 0.0)
+        self._run[DONE] += rival.iterations
+        if rival.gap > 2 * self.gap:
+            return False
+        self.rule, self.state, self._run[AGE] = rival.rule, rival.state, rival.iterations
+        return True
 
     def solve(self, tolerance: float, control: Control, until: int) -> Solution:
         """Advance in slices until the tolerance is met, `until` is reached or `control` says."""

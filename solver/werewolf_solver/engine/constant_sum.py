@@ -17,7 +17,7 @@ from werewolf_solver.engine.restrict import restrict
 from werewolf_solver.engine.solution import NOISE, Solution, better_halves, measured
 
 _FIRST_TURN = 1500
-_IN_SIGHT = 10  # Within this many times the tolerance, CFR is left to finish a large game.
+_IN_SIGHT = 10  # Within this many times the tolerance, CFR gets one more turn to finish alone.
 _ROWS_PER_ITERATION = 8  # An LP gets a turn once it has at most this many rows for each iteration.
 _SHARES = (1e-2, 1e-3, 1e-5)  # How rare an action may be and still count as favoured, by turn.
 
@@ -51,23 +51,24 @@ def _in_turns(
     form: SequenceForm, tolerance: float, control: Control, best: Solution | None
 ) -> Solution:
     learner = Learner(form, "auto", None if best is None else best.strategies)
-    until, turn, lp_tried = _FIRST_TURN, 0, False
+    until, turn, lp_tried, was_in_sight = _FIRST_TURN, 0, False, False
     while True:
         found = learner.solve(tolerance, control, until)
         best = found if best is None else better_halves(form, best, found, tolerance)
         last = learner.exhausted or until >= MAX_ITERATIONS
+        in_sight = best.nash_conv <= _IN_SIGHT * tolerance
         if not (best.converged or control.stopped or lp_tried):
             if last or _rows(form) <= until:
                 from werewolf_solver.engine.lp import solve_lp
 
                 whole = replace(solve_lp(form, tolerance, control), method="cfr+lp")
                 best, lp_tried = better_halves(form, best, whole, tolerance), True
-            elif _rows(form) > 3 * until and best.nash_conv > _IN_SIGHT * tolerance:
+            elif _rows(form) > 3 * until and (was_in_sight or not in_sight):
                 share = _SHARES[min(turn, len(_SHARES) - 1)]
                 best = _on_supports(form, found, best, share, until, tolerance, control)
         if last or best.converged or control.stopped or best.nash_conv <= NOISE * form.unit:
             break
-        until, turn = 3 * until, turn + 1
+        until, turn, was_in_sight = 3 * until, turn + 1, in_sight
     return replace(best, iterations=learner.iterations)
 
 
@@ -88,7 +89,7 @@ def _on_supports(
         if _rows(smaller.form) > _ROWS_PER_ITERATION * iterations:
             break
         program = Program(smaller.form)
-        if not program.run(control, pivots=iterations):
+        if not program.run(control, pivots=max(iterations, 2 * _FIRST_TURN)):
             break
         profile = list(best.strategies)
         profile[player] = smaller.lifted(program.profile()[player])

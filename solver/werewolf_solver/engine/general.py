@@ -104,8 +104,8 @@ class _Search:
                 until = min(look, done + 1 + _SLICE_WORK // work)
                 iterate_general(*arrays, RULES[variant], done, until)
                 self.iterations, done = self.iterations + until - done, until
-            yield layout.unpack(state.strategy)
-            yield tuple(map(Treeplex.normalised, form.players, layout.unpack(state.average)))
+            for weights in (state.strategy, state.average):
+                yield tuple(map(Treeplex.normalised, form.players, layout.unpack(weights)))
 
     def take_turns(self) -> Iterator[Profile]:
         """Let each player in turn switch to a best response, which finds pure equilibria."""

@@ -2,6 +2,7 @@
 
 Information sets of one player, depth and width form *blocks*. A block stores its first actions
 together, then its second actions, and so on. All players' sequences share one numbering.
+A forced move takes no room: it shares the number of the sequence before it.
 """
 
 from collections.abc import Sequence
@@ -39,32 +40,38 @@ class Pattern(NamedTuple):
 
 
 @lean
-def _fill_depths(parent: Indices, first: Indices, depth: Indices) -> None:
+def _trace(parent: Indices, first: Indices, depth: Indices, last_choice: Indices) -> None:
+    """For each sequence, count the real choices on the way to it, and find the last of them."""
     for infoset in range(len(parent)):
+        above, forced = parent[infoset], first[infoset + 1] - first[infoset] == 1
         for sequence in range(first[infoset], first[infoset + 1]):
-            depth[sequence] = depth[parent[infoset]] + 1
+            depth[sequence] = depth[above] + (0 if forced else 1)
+            last_choice[sequence] = last_choice[above] if forced else sequence
 
 
 def _arrange(player: Treeplex, root: int, infoset_base: int) -> tuple[Indices, ...]:
-    """One player's new sequence numbers, block tables and parents."""
-    depth = np.zeros(player.sequences, dtype=np.uint32)
-    _fill_depths(player.parent, player.first, depth)
+    """One player's new sequence numbers and their inverse, block tables and parents."""
+    depth, last_choice = np.zeros((2, player.sequences), dtype=np.uint32)
+    _trace(player.parent, player.first, depth, last_choice)
     kind = depth[player.parent].astype(np.int64) << 32 | player.widths
     order = np.argsort(kind, kind="stable")
-    kind, widths = kind[order], player.widths[order]
-    rank = np.arange(player.infosets)
+    order = order[player.widths[order] > 1]
+    kind, widths, rank = kind[order], player.widths[order], np.arange(len(order))
     opens = (rank - np.searchsorted(kind, kind)) % BLOCK == 0
-    starts = np.flatnonzero(opens)
-    counts = np.diff(starts, append=player.infosets)
+    starts, block = np.flatnonzero(opens), np.cumsum(opens) - 1
+    counts = np.diff(starts, append=len(order))
     bases = root + 1 + (np.cumsum(widths) - widths)[starts]
-    block = np.cumsum(opens) - 1
-    head, stride = np.empty_like(rank), np.empty_like(rank)
+    head, stride = np.zeros((2, player.infosets), dtype=np.int64)
     head[order], stride[order] = bases[block] + rank - starts[block], counts[block]
     action = np.arange(1, player.sequences) - player.first[player.owner]
     place = indices(np.concatenate(([root], head[player.owner] + action * stride[player.owner])))
+    place = place[last_choice]
+    chosen = np.flatnonzero(last_choice == np.arange(player.sequences))
+    origin = np.empty(len(chosen), dtype=np.uint32)
+    origin[place[chosen] - root] = chosen
     table = np.column_stack((bases, infoset_base + starts, counts, widths[starts]))
     upward = table[np.argsort(-(kind[starts] >> 32), kind="stable")]
-    return place, indices(table), indices(upward), place[player.parent[order]]
+    return place, origin, indices(table), indices(upward), place[player.parent[order]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +80,7 @@ class Layout:
 
     blocks: Blocks
     place: tuple[Indices, ...]
+    origin: tuple[Indices, ...]  # For each player, the old number of each new one.
     leaf_sequences: Indices
 
     @property
@@ -82,13 +90,11 @@ class Layout:
 
     def pack(self, profile: Sequence[Floats]) -> Floats:
         """Join every player's array over sequences, in block order."""
-        packed = np.empty(self.size)
-        for place, values in zip(self.place, profile, strict=True):
-            packed[place] = values
-        return packed
+        pairs = zip(profile, self.origin, strict=True)
+        return np.concatenate([values[origin] for values, origin in pairs], dtype=np.float64)
 
     def unpack(self, packed: Floats) -> Profile:
-        """The reverse of `pack`."""
+        """Split into each player's array. A forced move gets the entry of the move before it."""
         return tuple(packed.take(place) for place in self.place)
 
     @cached_property
@@ -121,14 +127,15 @@ _layouts: WeakKeyDictionary[Tree, Layout] = WeakKeyDictionary()
 def layout_of(tree: Tree) -> Layout:
     """The tree's layout, worked out once however often its payoffs change."""
     if tree not in _layouts:
-        roots = np.cumsum([0] + [player.sequences for player in tree.players])
-        bases = np.cumsum([0] + [player.infosets for player in tree.players])
+        choices = [player.widths[player.widths > 1] for player in tree.players]
+        roots = np.cumsum([0] + [1 + int(widths.sum()) for widths in choices])
+        bases = np.cumsum([0] + [len(widths) for widths in choices])
         arranged = map(_arrange, tree.players, roots.tolist(), bases.tolist())
-        places, tables, upward, parents = zip(*arranged, strict=True)
+        places, origins, tables, upward, parents = zip(*arranged, strict=True)
         first_block = indices(np.cumsum([0] + [len(table) for table in tables]))
         blocks = Blocks(
             indices(roots), first_block, *map(np.concatenate, (tables, upward, parents))
         )
         leaves = [place[own] for place, own in zip(places, tree.leaf_sequences, strict=True)]
-        _layouts[tree] = Layout(blocks, places, np.stack(leaves))
+        _layouts[tree] = Layout(blocks, places, origins, np.stack(leaves))
     return _layouts[tree]

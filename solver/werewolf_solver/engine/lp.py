@@ -22,7 +22,7 @@ from werewolf_solver.engine.form import Profile, SequenceForm, Treeplex
 from werewolf_solver.engine.solution import NOISE, Solution, measured
 
 _FEASIBILITY = 1e-9
-_REPAIR_SECONDS = 10.0
+_REPAIR_SECONDS = 30.0
 _SMALL_ENTRIES = 20_000  # Such an LP needs no polling for Ctrl-C, and allows exact pivots.
 
 
