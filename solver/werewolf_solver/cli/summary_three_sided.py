@@ -36,9 +36,7 @@ def lines(result: Mapping[str, Any]) -> list[str]:
 
 def _row(result: Mapping[str, Any], side: str) -> str:
     rate, gain = result["win_probability"][side], result["deviation_gain"][side]
-    row = f"  {_NAMES[side]:<10} {rate:7.2%}   gains at most {_rounded_up(gain)} by deviating"
-    no_talk = result["details"].get("no_talk")
-    return f"{row}   ({no_talk[side]:.2%} with no talk)" if no_talk else row
+    return f"  {_NAMES[side]:<10} {rate:7.2%}   gains at most {_rounded_up(gain)} by deviating"
 
 
 def _rounded_up(gain: float) -> str:

@@ -46,8 +46,8 @@ class Deviation:
 
     def __init__(self, graph: Graph, side: int, payoffs: Floats) -> None:
         self._graph, self._side = graph, side
-        nodes, edges = graph.nodes, graph.arrays.edges
-        entries = edges["end"][nodes["edge"] + nodes["edges"] - 1] - edges["entry"][nodes["edge"]]
+        nodes = graph.nodes
+        entries = graph.entries_of(np.arange(len(nodes)))
         levels = len(np.unique(nodes["level"])) + 1
         # Untouched pages take no memory, so the stacks are sized for the worst case.
         frames, arcs = (

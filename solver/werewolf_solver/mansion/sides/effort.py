@@ -1,4 +1,4 @@
-"""What a search may spend: memory, time and rounds. Only the time depends on the machine."""
+"""What a search may spend: memory, work and rounds. Only its time limit depends on the machine."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,37 +13,14 @@ from werewolf_solver.mansion.sides.subgame import Subgame
 
 GRAPH_BYTES = 600 * 2**20
 _ALL_BYTES = 2000 * 2**20
-_PATIENCE = 12
+_ALL_WORK, _WORK_PER_GAP, _EARNEST_WORK_PER_GAP = 3e10, 1.5e9, 8e9
+"""Work is counted in entries visited by an iteration. A core does about 1e8 in a second."""
+_WORK_PER_CALL, _WORK_PER_BUILT_ENTRY = 20_000, 50
+_PATIENCE = 10
 _FULL_STEP_EVERY = 7
-_FIRST_WIDTH, _LARGEST_WIDTH = 60, 600
-_FIRST_ITERATIONS, _MOST_ITERATIONS = 150, 2400
-
-
-class Progress:
-    """Decides from the gap after each round whether to go on, and how hard to try."""
-
-    def __init__(self, tolerance: float) -> None:
-        self._target = tolerance / 2
-        self._least, self._idle = math.inf, 0
-        self._iterations = _FIRST_ITERATIONS
-        self.width = _FIRST_WIDTH
-
-    def goes_on(self, gap: float) -> bool:
-        """False once the gap has stalled, or is closed: to half the tolerance, if that is easy."""
-        self._idle += 1
-        if gap < 0.8 * self._least:
-            self._least, self._idle = gap, 0
-        elif gap <= 2 * self._target and self._idle > 1:
-            return False
-        return gap > self._target and self._idle < _PATIENCE
-
-    def iterations(self, added: int) -> int:
-        """How long to learn. A round that added few histories and won little needs longer."""
-        if added >= 2 * self.width:
-            self.width = min(_LARGEST_WIDTH, 3 * self.width // 2)
-        elif self._idle and added < self.width:
-            self._iterations = min(_MOST_ITERATIONS, 3 * self._iterations // 2)
-        return self._iterations
+_FIRST_WIDTH, _LARGEST_WIDTH = 100, 3200
+_FIRST_ITERATIONS, _MOST_ITERATIONS = 84, 2400
+_LEAST_SHARE_OF_GAP = 0.002
 
 
 class Effort:
@@ -52,40 +29,35 @@ class Effort:
     def __init__(self, claims: Claims, tolerance: float, control: Control, seed: int) -> None:
         self.claims, self.tolerance, self.control = claims, tolerance, control
         self.random = np.random.default_rng(seed)
-        self.iterations = 0
+        self.iterations, self.work = 0, 0
+        self.earnest = False
         self.doing = ""
         self.best_gain = math.inf
         self._alive: WeakSet[Subgame] = WeakSet()
 
-    def build(self, pairs: Sequence[Pair], detail: int) -> Subgame:
+    @property
+    def spent(self) -> bool:
+        """Whether to stop: at the time limit or, where there is none, at the limit on work."""
+        return self.control.stopped or (self.control.time_limit is None and self.work > _ALL_WORK)
+
+    def build(self, pairs: Sequence[Pair], detail: int, limit: int = GRAPH_BYTES) -> Subgame:
         """A new subgame. Raises GraphTooLargeError: for time, only once there is an answer."""
         control = self.control if math.isfinite(self.best_gain) else None
-        game = Subgame(self.claims, pairs, detail, min(GRAPH_BYTES, self._room()), control)
+        game = Subgame(self.claims, pairs, detail, min(limit, self._room()), control)
         self._alive.add(game)
+        self.work += _WORK_PER_BUILT_ENTRY * game.learning_entries
         return game
 
-    def shares(self, iterations: int) -> Iterator[float]:
-        """Each iteration's share of the average, for as long as there is time."""
+    def shares(self, iterations: int, games: Sequence[Subgame]) -> Iterator[float]:
+        """Each iteration's share of the average, for as long as there are means."""
+        work = sum(game.learning_entries + _WORK_PER_CALL for game in games)
         for iteration in range(1, iterations + 1):
-            if self.control.stopped:
+            if self.spent:
                 return
             self.iterations += 1
+            self.work += work
             in_full = (iterations - iteration) % _FULL_STEP_EVERY == 0
             yield float(iteration) ** 2 if in_full else 0.0
-
-    def remember(
-        self,
-        game: Subgame,
-        side: int,
-        weights: Floats,
-        gaps: Floats,
-        gap: float,
-        progress: Progress,
-    ) -> int:
-        """Add the histories behind a side's `gaps`, if they matter beside the largest `gap`."""
-        if gaps.max() < max(gap / 50, self.tolerance / 10) or self._room() < GRAPH_BYTES / 4:
-            return 0
-        return game.remember(side, weights, gaps, gap * 0.002, progress.width, self.control)
 
     def tell(self, gap: float) -> None:
         """Report progress."""
@@ -93,5 +65,48 @@ class Effort:
             f"Largest gain at most {self.best_gain:.2g}; {self.doing} (gap {gap:.2g})"
         )
 
+    @property
+    def has_room(self) -> bool:
+        """Whether there is memory for another round of histories."""
+        return self._room() > GRAPH_BYTES / 2
+
     def _room(self) -> int:
         return _ALL_BYTES - sum(game.graph.size for game in self._alive)
+
+
+class Rounds:
+    """The closing of one gap. Each round adds histories and then learns, harder if it must."""
+
+    def __init__(self, effort: Effort) -> None:
+        self._effort, self._work = effort, 0
+        self._least, self._idle = math.inf, 0
+        self._gap, self._added = math.inf, 0
+        self._iterations, self._width = _FIRST_ITERATIONS, _FIRST_WIDTH
+
+    def go_on(self, gap: float) -> bool:
+        """False once the gap has stalled, or is closed: to half the tolerance, if that is easy."""
+        effort = self._effort
+        effort.tell(gap)
+        self._gap, self._added, self._idle = gap, 0, self._idle + 1
+        if gap < 0.8 * self._least:
+            self._least, self._idle = gap, 0
+        closed = gap <= effort.tolerance / (1 if self._idle else 2)
+        most = _EARNEST_WORK_PER_GAP if effort.earnest else _WORK_PER_GAP
+        stalled = self._idle >= _PATIENCE or self._work > most
+        return not (closed or stalled or effort.spent)
+
+    def remember(self, game: Subgame, side: int, weights: Floats, gains: Floats) -> None:
+        """Add the histories behind a side's gains by choice, if they matter beside the gap."""
+        effort, least = self._effort, self._gap * _LEAST_SHARE_OF_GAP
+        if gains.max() >= max(self._gap / 50, effort.tolerance / 10) and effort.has_room:
+            self._added += game.remember(side, weights, gains, least, self._width, effort.control)
+
+    def shares(self, games: Sequence[Subgame]) -> Iterator[float]:
+        """The round's iterations. One that added few histories and won little needs more."""
+        if self._added >= 2 * self._width:
+            self._width = min(_LARGEST_WIDTH, 2 * self._width)
+        elif self._idle:
+            self._iterations = min(_MOST_ITERATIONS, 3 * self._iterations // 2)
+        before = self._effort.work
+        yield from self._effort.shares(self._iterations, games)
+        self._work += self._effort.work - before

@@ -66,6 +66,12 @@ class Graph:
         """A node's worlds."""
         return self.keys.data[self.keys.starts[node] + HEADER : self.keys.starts[node + 1]]
 
+    def entries_of(self, nodes: Ints) -> Ints:
+        """How many entries each of these nodes has."""
+        first, edges = self.nodes["edge"][nodes], self.arrays.edges
+        ends: Ints = edges["end"][first + self.nodes["edges"][nodes] - 1].astype(np.int64)
+        return ends - edges["entry"][first].astype(np.int64)
+
     def add_opening(self, seats: int, claims: int, names: int, worlds: Ints) -> tuple[int, int]:
         """The node of a first day, and each seat's number there."""
         self.keys, node, new_seats = link.add_node(

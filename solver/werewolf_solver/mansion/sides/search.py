@@ -19,22 +19,26 @@ from werewolf_models.mansion.game import SIDES
 from werewolf_solver._run import Control
 from werewolf_solver.mansion.bits.worlds import SEER, VILLAGER, WORDS
 from werewolf_solver.mansion.equilibrium import ClaimMix, Equilibrium
+from werewolf_solver.mansion.sides.answers import Answers, Stray
 from werewolf_solver.mansion.sides.effort import GRAPH_BYTES, Effort
 from werewolf_solver.mansion.sides.graph import GraphTooLargeError
 from werewolf_solver.mansion.sides.opening import Claims
-from werewolf_solver.mansion.sides.rules import FOX, FREE, SHARED, WEREWOLVES
+from werewolf_solver.mansion.sides.path import Path
+from werewolf_solver.mansion.sides.rules import FOX, FREE, SHARED, VILLAGE, WEREWOLVES
 from werewolf_solver.mansion.sides.tables import table_files
 from werewolf_solver.mansion.sides.trial import LIARS, Standing, Support, Trial
 
 MOST_PLAYERS = 12
 _MOST_NAMING_WEREWOLVES = 4
-_PURE_TRIALS, _MIXED_TRIALS, _THREAT_TRIALS = 8, 3, 4
+_PURE_TRIALS, _MIXED_TRIALS, _REPEATED_TRIALS = 8, 3, 10
+_ROUNDS_BEFORE_A_LOOK = 5
+_CHEAP_BYTES = 3 * 2**20
 _PLAIN_GAIN = 0.05
 """A deviation that gains this much is taken up at once, with no dearer answer tried."""
-_HONEST = Support(frozenset({0}), frozenset({0}))
+HONEST = Support(frozenset({0}), frozenset({0}))
 
-Temptation = tuple[float, int, int]
-"""What a deviation of claims gains, the side, and its choice."""
+Temptation = tuple[float, Stray]
+"""What a deviation of claims gains."""
 
 
 def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) -> Equilibrium:
@@ -44,8 +48,8 @@ def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) 
     if len(cards(config)) > MOST_PLAYERS or (names and config.werewolves > _MOST_NAMING_WEREWOLVES):
         raise _too_large(config)
     claims = Claims(config)
-    search = _Search(Effort(claims, tolerance, control, seed))
-    search.run(at_random=seed != 0)
+    search = _Search(Effort(claims, tolerance, control, seed), at_random=seed != 0)
+    search.run()
     best = search.best
     if best is None:
         raise _too_large(config)
@@ -86,48 +90,75 @@ def _in_words(choices: Iterable[Sequence[int]], chances: Iterable[float]) -> Cla
 
 
 class _Tried(NamedTuple):
-    """The largest gain that a trial proved or gave up on, and the deviations that paid."""
+    """What a trial was left with: the gap on its path, and the deviations of claims that paid."""
 
-    gain: float
+    gap: float
     temptations: list[Temptation]
+
+    @property
+    def gain(self) -> float:
+        return max([self.gap, *(gain for gain, _ in self.temptations)])
 
 
 class _Search:
-    def __init__(self, effort: Effort) -> None:
-        self.effort = effort
+    def __init__(self, effort: Effort, at_random: bool) -> None:
+        self.effort, self._at_random = effort, at_random
         self.best: Standing | None = None
         self._tried: dict[Support, _Tried] = {}
+        self._put_off: list[Support] = []
         claims = effort.claims
         self._roles: dict[int, Sequence[Sequence[int]]] = {
             WEREWOLVES: [[role for role, _ in speech] for speech in claims.werewolves],
             FOX: claims.fox,
         }
 
-    def run(self, at_random: bool) -> None:
-        """Go through the three kinds of trial, until one converges or all are spent."""
-        waiting = [_HONEST]
-        seen: set[Support] = set()
-        if at_random:
-            cheap = [choice for choice, cost in self._costs(WEREWOLVES) if cost <= (1, 0)]
-            waiting.append(_with(_HONEST, WEREWOLVES, {int(self.effort.random.choice(cheap))}))
-        while waiting and len(seen) < _PURE_TRIALS and not self._over():
+    def run(self) -> None:
+        """Search without the dear trials first, and then in earnest."""
+        first = [HONEST]
+        if self._at_random:
+            choices = range(len(self._roles[WEREWOLVES]))
+            cheap = [at for at in choices if self._boldness((WEREWOLVES, at)) <= (1, 0)]
+            first.append(HONEST.changed(WEREWOLVES, {int(self.effort.random.choice(cheap))}))
+        # Without a Fox there are no threats to fall back on, so nothing is worth putting off.
+        if self.effort.claims.config.foxes:
+            self._follow(first)
+            self._mix()
+            self._try_again()
+            first, self._put_off = self._put_off[::-1], []
+        self.effort.earnest = True
+        self._follow(first)
+        self._mix()
+        self._try_again()
+
+    def _follow(self, waiting: list[Support]) -> None:
+        """Try pure claims, going on to the most tempting deviation from each."""
+        for _ in range(_PURE_TRIALS):
+            waiting = [at for at in waiting if at not in self._tried and at not in self._put_off]
+            if self._over() or not waiting:
+                return
             support = waiting.pop()
-            if support not in seen:
-                seen.add(support)
-                for _, side, choice in sorted(self._try(support, scrambled=at_random)):
-                    waiting.append(_with(support, side, {choice}))
+            for _, (side, choice) in sorted(self._try(support, self._at_random)):
+                waiting.append(support.changed(side, {choice}))
 
+    def _mix(self) -> None:
+        """From the closest trial, add the most tempting deviations to the support one by one."""
         for support in self._closest()[:1]:
+            temptations = self._tried[support].temptations
             for _ in range(_MIXED_TRIALS):
-                if self._over() or not self._tried.get(support, _Tried(0, [])).temptations:
-                    break
-                _, side, choice = max(self._tried[support].temptations)
-                support = _with(support, side, {choice, *support[side - 1]})
-                self._try(support, scrambled=at_random)
+                if self._over() or not temptations:
+                    return
+                _, (side, choice) = max(temptations)
+                support = support.changed(side, {choice, *support.of(side)})
+                temptations = self._try(support, self._at_random)
 
-        for support in self._closest()[:_THREAT_TRIALS]:
+    def _try_again(self) -> None:
+        """Repeat the trials, the closest first, with threats and a favour for the tempted side."""
+        foxes = bool(self.effort.claims.config.foxes)
+        for support in self._closest()[:_REPEATED_TRIALS]:
             if not self._over():
-                self._try(support, scrambled=True, threaten=bool(self.effort.claims.config.foxes))
+                _, (tempted, _) = max(self._tried[support].temptations, default=(0, (VILLAGE, 0)))
+                scrambled = self._at_random or self.effort.earnest
+                self._try(support, scrambled, tempted if foxes else None)
 
     def _closest(self) -> list[Support]:
         return sorted(self._tried, key=lambda support: self._tried[support].gain)
@@ -135,7 +166,7 @@ class _Search:
     def _over(self) -> bool:
         if self.best is None:
             return False
-        return self.effort.control.stopped or self.best.largest_gain <= self.effort.tolerance
+        return self.effort.spent or self.best.largest_gain <= self.effort.tolerance
 
     def _offer(self, standing: Standing) -> None:
         if standing.largest_gain < self.effort.best_gain:
@@ -143,62 +174,67 @@ class _Search:
             for game in standing.subgames.values():
                 game.keep()
 
-    def _try(self, support: Support, scrambled: bool, threaten: bool = False) -> list[Temptation]:
-        """Run a trial, and return the deviations of claims that were found to pay."""
-        try:
-            trial = Trial(self.effort, support, self._offer)
-        except GraphTooLargeError:
-            return []
-        self.effort.doing = "solving " + ", ".join(
-            self._name(side, sorted(support[side - 1])) for side in LIARS if self._roles[side][0]
-        )
-        gap = trial.settle_path(scrambled)
-        deviations = sorted(
-            (cost, side, choice)
-            for side in LIARS
-            for choice, cost in self._costs(side)
-            if choice not in support[side - 1]
-        )
-        temptations: list[Temptation] = []
-        for _, alike in groupby(deviations, key=lambda deviation: deviation[0][0]):
-            if temptations := self._answer(trial, [row[1:] for row in alike], threaten):
-                break
-        else:  # A later answer may have undone an earlier one that shares its profile.
-            temptations = self._answer(trial, [row[1:] for row in deviations], threaten)
-        self._tried[support] = _Tried(max(gap, max(temptations, default=(0,))[0]), temptations)
-        return temptations
-
-    def _answer(
-        self, trial: Trial, deviations: list[tuple[int, int]], threaten: bool
+    def _try(
+        self, support: Support, scrambled: bool, favourite: int | None = None
     ) -> list[Temptation]:
-        """Deter some deviations, and return those that still pay or were not looked at."""
-        tolerance, paying = self.effort.tolerance, []
-        for at, (side, choice) in enumerate(deviations):
-            self.effort.doing = f"answering {self._name(side, [choice])}"
-            if (gain := trial.deter(side, choice, SHARED, threaten)) > tolerance:
-                paying.append((gain, side, choice))
-            if gain > _PLAIN_GAIN:
-                gains = trial.standing().gains
-                rest = [(0.0, s, c) for s, c in deviations[at + 1 :] if gains[s][c] > tolerance]
-                return paying + rest
-        paying.sort()
-        while paying and trial.deter(*paying[-1][1:], FREE, threaten) <= tolerance:
-            paying.pop()
+        """Run a trial, and return the deviations of claims that were found to pay.
+
+        With a `favourite`, the Village may threaten, and on the path it breaks ties for that side.
+        """
+        effort = self.effort
+        played = [(side, choice) for side in LIARS for choice in sorted(support.of(side))]
+        dear = any(self._boldness(choice)[1] for choice in played) and not effort.earnest
+        try:
+            trial = Trial(effort, support, _CHEAP_BYTES if dear else GRAPH_BYTES, self._offer)
+        except GraphTooLargeError:
+            self._put_off += [support] if dear else []
+            return []
+        everything = [(side, at) for side in LIARS for at in range(len(self._roles[side]))]
+        strays = sorted((stray for stray in everything if stray not in played), key=self._boldness)
+        solving = effort.doing = f"solving {self._names(played)}"
+        path = Path(trial, scrambled, favourite or VILLAGE)
+        answers = Answers(trial, may_threaten=favourite is not None)
+
+        gap, paying = path.settle(_ROUNDS_BEFORE_A_LOOK), []
+        if gap > effort.tolerance:
+            mild = [stray for stray in strays if self._boldness(stray)[0] <= 1]
+            paying = self._answer(answers, mild, SHARED)
+        if max(paying, default=(0.0,))[0] <= _PLAIN_GAIN:
+            effort.doing = solving
+            gap = path.settle()
+            finest = FREE if effort.earnest else SHARED
+            # A later answer may undo an earlier one that shares its profile.
+            paying = self._answer(answers, strays, finest) or self._answer(answers, strays, finest)
+        self._tried[support] = _Tried(gap, paying)
         return paying
 
-    def _costs(self, side: int) -> list[tuple[int, tuple[int, int]]]:
-        """Each choice with its false roles, and its false Seers, whose graphs are the largest."""
-        return [
-            (choice, (sum(role != VILLAGER for role in roles), roles.count(SEER)))
-            for choice, roles in enumerate(self._roles[side])
-        ]
+    def _answer(self, answers: Answers, strays: list[Stray], finest: int) -> list[Temptation]:
+        """Deter some deviations. Returns those that still pay, and with no gain those left out."""
+        tolerance, paying = self.effort.tolerance, []
+        for _, group in groupby(strays, key=lambda stray: self._boldness(stray)[0]):
+            alike = list(group)
+            for at, stray in enumerate(alike):
+                self.effort.doing = f"answering {self._names([stray])}"
+                if (gain := answers.deter(stray, SHARED)) > tolerance:
+                    paying.append((gain, stray))
+                if gain > _PLAIN_GAIN:
+                    rest = [later for later in alike[at + 1 :] if answers.gain(later) > tolerance]
+                    return paying + [(0.0, later) for later in rest]
+            paying.sort()
+            while paying and answers.deter(paying[-1][1], finest) <= tolerance:
+                paying.pop()
+            if paying:
+                break
+        return paying
 
-    def _name(self, side: int, choices: list[int]) -> str:
-        claims = ("+".join(WORDS[role] for role in self._roles[side][at]) for at in choices)
-        return f"{SIDES[side].title()} as {' or '.join(claims)}"
+    def _boldness(self, stray: Stray) -> tuple[int, int]:
+        """A choice's false roles, and its false Seers, whose graphs are by far the largest."""
+        roles = self._roles[stray[0]][stray[1]]
+        return sum(role != VILLAGER for role in roles), roles.count(SEER)
 
-
-def _with(support: Support, side: int, choices: set[int]) -> Support:
-    if side == WEREWOLVES:
-        return support._replace(werewolves=frozenset(choices))
-    return support._replace(fox=frozenset(choices))
+    def _names(self, choices: list[Stray]) -> str:
+        return ", ".join(
+            f"{SIDES[side].title()} as {'+'.join(WORDS[role] for role in roles)}"
+            for side, choice in choices
+            if (roles := self._roles[side][choice])
+        )

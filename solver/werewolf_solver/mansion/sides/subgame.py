@@ -51,7 +51,9 @@ class Subgame:
         self.graph.complete(limit, control)
         self._choices = np.zeros_like(self.roots.fox), self.roots.werewolves, self.roots.fox
         self.payoffs = np.eye(3)
-        """Each side's payoff by winner. Only a Village that makes threats changes its own."""
+        """Each side's payoff by winner. Only the Village's changes, and only off the path."""
+        self.leanings = np.zeros((3, 3))
+        """Added to the payoffs in learning, but in no bound."""
         self.frozen = False
         self._pace, self._least = _FORGETFUL, _LEAST_FORGETFUL
         self._order = self.graph.in_order()
@@ -71,6 +73,11 @@ class Subgame:
         self.movers = (VILLAGE, WEREWOLVES, FOX) if fox_has_choice else (VILLAGE, WEREWOLVES)
         self._evaluate()
 
+    @property
+    def learning_entries(self) -> int:
+        """The size of the part of the graph that learns."""
+        return int(self.graph.entries_of(self._order).sum())
+
     def scramble(self, random: np.random.Generator) -> None:
         """Go on from a random strategy in the nodes that learn."""
         weights = random.exponential(size=len(self.strategy)) ** 3
@@ -89,7 +96,8 @@ class Subgame:
         slots[self.roots.slots, learn.REACH] = self._root_chances(beliefs)
         slots[self.roots.slots, learn.OWN_REACH] = own[self._choices[side]]
         learn.spread(arrays, self._learner, self._order, side, pace)
-        learn.improve(arrays, self._learner, self._order, side, self.payoffs[side], pace)
+        payoffs = self.payoffs[side] + self.leanings[side]
+        learn.improve(arrays, self._learner, self._order, side, payoffs, pace)
 
     def learnt_worth(self, side: int, weights: Floats) -> Floats:
         """What each of a side's choices was worth in its last step."""
@@ -109,7 +117,9 @@ class Subgame:
         self._least = min(tolerance, _LEAST_REMEMBERING)
         self._pace = _REMEMBERING._replace(tremble=self._least * 0.1)
         self._order = self.graph.in_order(with_history=True)
-        self._learner.slots[:, learn.WORTH :] = self._values[:, :3] @ self.payoffs.T
+        self._learner.slots[:, learn.WORTH :] = (
+            self._values[:, :3] @ (self.payoffs + self.leanings).T
+        )
         self._restart()
 
     def keep(self) -> None:
