@@ -4,8 +4,8 @@ import json
 import random
 
 import pytest
-from mansion_decks import deck
 
+from mansion_decks import deck
 from werewolf_models.config import MansionConfig, config_keys
 from werewolf_models.errors import InputError
 from werewolf_models.mansion import facts as say

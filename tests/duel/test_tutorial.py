@@ -13,7 +13,7 @@ def test_each_command_prints_what_the_tutorial_shows(run_solve, tmp_path, monkey
     (tmp_path / "docs").mkdir()
     shutil.copy(DOCS / "my-duel.csv", tmp_path / "docs")
     sections = (DOCS / "tutorial-player.md").read_text("utf-8").split("```sh\n")[1:]
-    assert len(sections) == 4
+    assert len(sections) == 5
     for section in sections:
         shown = re.findall(r"```text\n(.*?)\n```", section, re.DOTALL)
         typed = re.findall(r"> (.*)", "\n".join(shown))

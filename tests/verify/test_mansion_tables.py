@@ -4,9 +4,9 @@ from fractions import Fraction
 from functools import cache
 
 import pytest
-from mansion_decks import deck
 from msgspec.structs import replace
 
+from mansion_decks import deck
 from werewolf_models.errors import InputError
 from werewolf_models.game import END
 from werewolf_models.mansion.game import Mansion

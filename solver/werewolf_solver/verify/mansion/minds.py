@@ -6,7 +6,7 @@ That turns any table into plain probabilities for the next move.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import Final, NamedTuple, TypeVar
 
 from werewolf_models.mansion.facts import Facts, renamed
@@ -14,6 +14,7 @@ from werewolf_solver.verify.mansion.book import NOTHING, Book, Number, Observed,
 from werewolf_solver.verify.mansion.lettering import (
     Lettering,
     mentioned,
+    reseated,
     seats_of,
     settle,
     split,
@@ -43,16 +44,18 @@ class Mind:
     A `Follower` makes each distinct mind once, so minds compare by identity.
     """
 
-    __slots__ = ("first", "readings", "tints")
-
     def __init__(self, readings: Mapping[Reading, Number], first: Facts = ()) -> None:
         self.readings, self.first = readings, first
-        self.tints: dict[int, float] = defaultdict(float)
+
+    @cached_property
+    def tints(self) -> dict[int, float]:
         """A number for each seat that does not depend on seating, to help to sort the seats."""
-        for reading, chance in readings.items():
+        tints: dict[int, float] = defaultdict(float)
+        for reading, chance in self.readings.items():
             for letter, pool in enumerate(reading.lettering):
                 for seat in pool:
-                    self.tints[seat] += float(chance) * (letter + 2) ** 0.5 / len(pool)
+                    tints[seat] += float(chance) * (letter + 2) ** 0.5 / len(pool)
+        return tints
 
 
 class Decision(NamedTuple):
@@ -107,6 +110,9 @@ class Follower:
         """The mind after an observation."""
         if not mind.readings:
             return self._unstarted(tuple(sorted(mind.first + facts)))
+        steps = {reading.step for reading in mind.readings if reading.step is not None}
+        if not any((f.kind, f.word) in self.book.topics(step) for step in steps for f in facts):
+            return mind
         return self._merged(
             noted for item in mind.readings.items() for noted in self._note(*item, facts)
         )
@@ -197,15 +203,11 @@ class Follower:
 
     def _reseat(self, mind: Mind, order: tuple[int, ...]) -> Mind:
         """The same mind with seat ``order[i]`` as seat ``i``. Seats left out are dead."""
-        new_seat = {old: new for new, old in enumerate(order)}
         if not mind.readings:
-            return self._unstarted(renamed(mind.first, new_seat))
-        moved = []
-        for reading, chance in mind.readings.items():
-            ways = split(reading.lettering, [new_seat])
-            for way in ways:
-                pools = [
-                    tuple(sorted([new_seat[s] for s in pool if s in new_seat])) for pool in way
-                ]
-                moved.append((reading._replace(lettering=tuple(pools)), chance / len(ways)))
-        return self._merged(moved)
+            return self._unstarted(renamed(mind.first, {old: new for new, old in enumerate(order)}))
+        return self._merged(
+            (Reading(step, way, observed), chance / len(ways))
+            for (step, lettering, observed), chance in mind.readings.items()
+            for ways in [reseated(lettering, order)]
+            for way in ways
+        )

@@ -12,7 +12,7 @@ from werewolf_solver.verify.mansion.book import Number
 SLACK: Final = Fraction(1, 10**9)
 """Room for rounding in sums of floats."""
 
-WORK_LIMIT: Final = 25_000_000
+WORK_LIMIT: Final = 12_000_000
 """The steps that the search for one bound may take: a few minutes and gigabytes."""
 
 GAIN_LIMIT: Final = 3_000_000

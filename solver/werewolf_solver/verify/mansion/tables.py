@@ -17,7 +17,7 @@ from werewolf_solver.verify.mansion.minds import Follower
 from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, claimings, profile_of
 from werewolf_solver.verify.mansion.replay import replay
 from werewolf_solver.verify.mansion.response import Responder
-from werewolf_solver.verify.mansion.work import Work
+from werewolf_solver.verify.mansion.work import Work, uncollected
 
 
 class Tables:
@@ -36,19 +36,23 @@ class Tables:
         }
         self._informed = InformedAdversary(self.game, self.books[VILLAGE])
 
+    @uncollected()
     def floor(self, profile: Profile) -> Number:
         """What the Village's table wins against an adversary that sees the table read."""
         return self._informed.value(profile)
 
+    @uncollected()
     def secured(self, profile: Profile, work: Work | None = None, at_most: Number = 2) -> Number:
         """What it wins against the real adversary's best play; above `at_most`, only a floor."""
         adversary = self._responder(ADVERSARY, work)
         return 1 - adversary.value(1 - at_most, lambda claims: profile_of(claims) == profile)
 
+    @uncollected()
     def best_response(self, side: int, work: Work | None = None, at_least: Number = -1) -> Number:
         """The most that a side can win against the other tables; below `at_least`, a ceiling."""
         return self._responder(side, work).value(at_least)
 
+    @uncollected()
     def rates(self, work: Work | None = None) -> list[Number]:
         """Each side's chance when all follow their tables."""
         return win_rates(Match(self.game, self.books, work or Work()))
@@ -87,6 +91,7 @@ class Tables:
         return Responder(self.game, others, work or Work())
 
 
+@uncollected()
 def read_tables(folder: Path, config: MansionConfig, *, exact: bool = False) -> Tables:
     """The tables of an output folder. A step that nothing leads to is a sign of damage."""
     tables = []
