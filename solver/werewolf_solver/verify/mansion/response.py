@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cache, lru_cache
 
 from werewolf_models.mansion.facts import Facts, renamed
-from werewolf_models.mansion.game import VILLAGE, Mansion
+from werewolf_models.mansion.game import Mansion
 from werewolf_models.mansion.position import Phase
 from werewolf_solver.verify.mansion.book import Book, Number
 from werewolf_solver.verify.mansion.lettering import marks, pattern
@@ -23,6 +23,7 @@ Belief = dict[State, Number]
 Outcome = tuple[Number, list[tuple[Hashable, State, Number]]]
 """The chance of winning before the next pause, and else (what is observed, state, chance)."""
 
+_PAUSES = (Phase.EXECUTE, Phase.ORDER)
 _REMEMBERED = 1 << 20
 
 
@@ -185,11 +186,14 @@ class Responder:
         return self._views.setdefault((facts, then), len(self._views)) if facts else then
 
     def _run_to_pause(self, state: State) -> Outcome:
-        """The search pauses at the Village's moves too, so that like beliefs meet there early."""
+        """The search also pauses each day and each night, so that like beliefs meet early.
+
+        It must pause whether or not orders are given: with private talk, that is a secret.
+        """
         position = state.position
         if position.phase == Phase.END:
             return self._one * (self._game.winner(position.roles) == self._side), []
-        if self._game.mover(position) in (self._side, VILLAGE):
+        if position.phase in _PAUSES or self._game.mover(position) == self._side:
             return self._zero, [(position.phase.name, state, self._one)]
         return self._advance(state)
 
