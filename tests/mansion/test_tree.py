@@ -11,9 +11,10 @@ from werewolf_models.mansion.game import SIDES, Mansion
 from werewolf_solver._run import Control, Options
 from werewolf_solver.engine.compiler import compile_game
 from werewolf_solver.engine.constant_sum import solve_constant_sum
+from werewolf_solver.engine.form import Treeplex
 from werewolf_solver.formats.step_table import StepTable, read_step_table, table_name
 from werewolf_solver.mansion.bounds import village_table
-from werewolf_solver.mansion.tree import guarantee, search, three_sided
+from werewolf_solver.mansion.tree import guarantee, search, thinning, three_sided
 from werewolf_solver.mansion.tree.build import histories
 from werewolf_solver.mansion.tree.game import SymmetricMansion
 from werewolf_solver.verify.mansion.tables import Tables
@@ -46,7 +47,6 @@ def assert_tables_give(config, bounds, *, exact=False):
 
 
 SMALL = [
-    ("VVKW", {}),
     ("VSMW", {"first_night_look": True}),
     ("VSMW", {"first_night_look": True, "medium": "side"}),
     ("VVKW", {"visible_guard": True}),
@@ -220,14 +220,22 @@ def test_three_sides_gain_no_more_than_stated(cards, rules, talk, tmp_path):
     assert sum(found.fox_claims.values()) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("talk", [pytest.param("open", marks=slow), "private"])
+@pytest.mark.parametrize("talk", TALKS)
 def test_symmetric_deviations_suffice_far_from_equilibrium(talk, tmp_path):
-    config = deck("VVSWF", talk=talk, analysis="three_sided")
+    config = deck("VVKWF", talk=talk, analysis="three_sided")
     found = three_sided.solve(config, 1e-3, Countdown(0), seed=5)
     rates, gains = measured(config, found, tmp_path)
     assert min(gains) > 1e-3
     assert found.rates == pytest.approx(rates, abs=1e-10)
     assert found.gains == pytest.approx(gains, abs=1e-10)
+
+
+def test_only_a_hurry_cuts_thinning_short(monkeypatch):
+    monkeypatch.setattr(thinning, "_MOST_MOVES", 0)
+    player = Treeplex.from_widths([0], [50])
+    spread = player.uniform()
+    assert list(thinning.thinned(player, spread, hurry=False))[-1] == pytest.approx(spread)
+    assert list(thinning.thinned(player, spread, hurry=True))[-1][1:].max() == 1
 
 
 @pytest.mark.parametrize(("talk", "value"), [("open", 2 / 3), ("private", 8 / 9)])

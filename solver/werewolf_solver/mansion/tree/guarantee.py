@@ -153,8 +153,10 @@ def _solved(
     gap = found.nash_conv
     slack = min(gap, tolerance - gap) / 4 if gap <= tolerance else gap / 10
     floor = max(found.lower - slack, min(found.lower, enough))
-    lower, plan = thinnest(form, 0, found.strategies[0], floor - NOISE)
-    upper, reply = thinnest(form, 1, found.strategies[1], found.upper + slack + NOISE)
+    lower, plan = thinnest(form, 0, found.strategies[0], floor - NOISE, control.stopped)
+    upper, reply = thinnest(
+        form, 1, found.strategies[1], found.upper + slack + NOISE, control.stopped
+    )
     lower, upper = sorted(min(1.0, max(0.0, bound)) for bound in (lower, upper))
     bounds = ProfileBounds(profile, lower, upper, iterations=found.iterations)
     strategies: Sequence[Sequence[Fraction] | Floats] = plan, reply

@@ -93,9 +93,8 @@ def _on_support(
     if _sequences(smaller.form) > room and near.nash_conv < _NEARLY:
         # CFR spreads its play over actions that tie, where a few of them would do.
         slack = near.nash_conv + NOISE
-        _, strategy = thinnest(
-            form, side, strategy, near.upper + slack if side else near.lower - slack
-        )
+        goal = near.upper + slack if side else near.lower - slack
+        _, strategy = thinnest(form, side, strategy, goal, hurry=True)
         smaller = restrict(form, side, strategy, share)
     if _sequences(smaller.form) > room:
         return None

@@ -6,6 +6,7 @@ deviation at all, symmetric or not: `game` says why.
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import repeat
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.deck import cards, claimable
@@ -76,8 +77,9 @@ def _without_fox(form: SequenceForm) -> SequenceForm:
 def _thinnest(form: SequenceForm, profile: Profile, tolerance: float) -> tuple[Profile, Evaluation]:
     """The thinnest version of the profile whose gains are about as small, and its measure."""
     gain = max(evaluate(form, profile).gains)
-    goal = min(2 * gain + 1e-12, tolerance) if gain <= tolerance else 1.1 * gain
-    for version in zip(*map(thinned, form.players, profile), strict=False):
+    goal = min(4 * gain + 1e-12, tolerance) if gain <= tolerance else 1.1 * gain
+    hurry = repeat(gain > tolerance)
+    for version in zip(*map(thinned, form.players, profile, hurry), strict=False):
         measured = evaluate(form, version)
         if max(measured.gains) <= goal:
             break
