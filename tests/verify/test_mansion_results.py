@@ -83,12 +83,41 @@ def test_a_changed_chance_or_a_lost_table_fails(folder, run_solve):
     assert run_solve("verify", folder).code == 0
 
 
-def test_past_the_work_limit_only_the_lower_bound_is_vouched_for(tmp_path, monkeypatch):
-    solve("mansion4", out=tmp_path / "open")
-    solve("mansion6", {"talk": "private"}, out=tmp_path / "private")
+@pytest.mark.parametrize(
+    ("preset", "talk", "verdicts"),
+    [
+        ("mansion4", "open", [True, True, None]),
+        ("mansion6", "private", [None, None]),
+        ("mansion6", "open", [False, None]),
+    ],
+)
+def test_past_the_work_limit_nothing_is_called_passed(
+    tmp_path, monkeypatch, preset, talk, verdicts
+):
+    solve(preset, {"talk": talk}, method="lp", out=tmp_path)
     monkeypatch.setattr(stated, "WORK_LIMIT", 10)
-    skipped = [check for check in verify_result(tmp_path / "open").checks if check.passed is None]
-    assert ["no plan wins more" in check.claim for check in skipped] == [True]
-    (check,) = verify_result(tmp_path / "private").checks
-    assert check.passed is False
-    assert "is proven within 10 steps" in check.claim
+    checks = verify_result(tmp_path).checks
+    assert [check.passed for check in checks if " wins " in check.claim] == verdicts
+
+
+def test_a_lower_bound_raised_everywhere_fails(tmp_path):
+    result = solve("mansion5", {"talk": "private"}, out=tmp_path)
+    details = result["details"]
+    for entry in (result["village_guarantee"], details["honest"], *details["profiles"]):
+        entry.update(lower=entry["lower"] + 0.01, upper=entry["upper"] + 0.01)
+    (tmp_path / "result.json").write_text(json.dumps(result))
+    (failed,) = [check.claim for check in verify_result(tmp_path).checks if not check.passed]
+    assert "the Village's table wins" in failed
+
+
+def test_a_weaker_adversary_than_stated_fails(tmp_path):
+    solve("mansion4", {"villagers": 3, "talk": "private"}, out=tmp_path)
+    (tmp_path / "adversary.csv").write_text("step,if,chance,do,letters,next\n")
+    (failed,) = [check.claim for check in verify_result(tmp_path).checks if not check.passed]
+    assert "no plan wins more than 0.75 (recomputed" in failed
+
+
+@pytest.mark.slow
+def test_both_bounds_of_the_full_deck(tmp_path):
+    solve("mansion9", out=tmp_path)
+    assert {check.passed for check in verify_result(tmp_path).checks} == {True}

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import cache
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -127,3 +128,10 @@ def test_counting_heads_gives_the_no_talk_rates_of_the_plain_rules(config):
         return [sum(column) / len(after) for column in zip(*after, strict=True)]
 
     assert no_talk_rates(config) == rates(one_deal(game)[0])
+
+
+def test_with_private_talk_the_adversary_cannot_tell_that_a_night_has_no_orders():
+    """The value is from listing all 1,200 letterings. If it could tell, it would be 37/120."""
+    folder = Path(__file__).parent / "secret_orders"
+    plan = read_tables(folder, deck("VVVVSWW", talk="private"))
+    assert plan.secured(("Villager", "Seer")) == pytest.approx(13 / 40)

@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from werewolf_models.config import MansionConfig
-from werewolf_models.errors import InputError, TooLargeError
+from werewolf_models.errors import InputError
 from werewolf_models.mansion.deck import claim_profiles
 from werewolf_models.mansion.facts import VILLAGER
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver.verify.checks import Check
 from werewolf_solver.verify.mansion import stated
-from werewolf_solver.verify.mansion.book import Number
 from werewolf_solver.verify.mansion.opening import Profile
 from werewolf_solver.verify.mansion.stated import SLACK, chance, close, fraction, matching, shown
 from werewolf_solver.verify.mansion.tables import Tables, read_tables
@@ -28,12 +27,7 @@ def check_guarantee(folder: Path, config: MansionConfig, result: Mapping[str, An
     proven = _proven(result)
     tables = read_tables(folder, config, exact=proven is not None)
     profiles = _profiles(config, details["profiles"])
-    secured = {profile: _secured(tables, profile, low) for profile, (low, _) in profiles.items()}
-    least = min(secured.values())
-    checks = [
-        matching("against every claim, attack and lie, the Village's table wins", lower, least),
-        _held_to(tables, Fraction(upper), SLACK) if proven is None else _held_to(tables, proven[1]),
-        _each_profile(profiles, secured),
+    quick = [
         Check(
             "the guarantee and the honest bounds are those of the claim profiles",
             close(lower, min(low for low, _ in profiles.values()))
@@ -45,12 +39,15 @@ def check_guarantee(folder: Path, config: MansionConfig, result: Mapping[str, An
         stated.convergence(result, upper - lower),
     ]
     if proven is not None:
-        claim = f"in fractions, the guarantee is at least {shown(proven[0])}"
-        checks += [
-            Check(claim, proven[0] <= least),
-            Check("the decimals are those of the fractions", _same_floats(proven, (lower, upper))),
-        ]
-    return checks
+        same = tuple(map(float, proven)) == (lower, upper)
+        quick.append(Check("the decimals are those of the fractions", same))
+    if not all(check.passed for check in quick):
+        return quick
+    return [
+        *_lower_bounds(tables, profiles, lower, None if proven is None else proven[0]),
+        _held_to(tables, Fraction(upper), SLACK) if proven is None else _held_to(tables, proven[1]),
+        *quick,
+    ]
 
 
 def _bounds(entry: Mapping[str, Any]) -> Bounds:
@@ -75,18 +72,35 @@ def _profiles(config: MansionConfig, entries: list[Mapping[str, Any]]) -> dict[P
     return profiles
 
 
-def _secured(tables: Tables, profile: Profile, lower: float) -> Number:
-    """What the table is sure to win. The real adversary is searched only if the floor is short."""
-    floor = tables.floor(profile)
-    if floor >= lower - SLACK:
-        return floor
-    try:
-        return tables.secured(profile, Work(stated.WORK_LIMIT))
-    except OutOfWorkError:
-        raise TooLargeError(
-            f"against the claims {', '.join(profile)}, only {shown(floor)} of the stated "
-            f"{shown(lower)} is proven within {stated.WORK_LIMIT:,} steps"
-        ) from None
+def _lower_bounds(
+    tables: Tables, profiles: Mapping[Profile, Bounds], lower: float, proven: Fraction | None
+) -> list[Check]:
+    """The real adversary is searched only under claims where the quick floor falls short."""
+    claim = "against every claim, attack and lie, the Village's table wins"
+    secured = []
+    for profile, (listed, _) in profiles.items():
+        part = f"against the claims {', '.join(profile)}, the Village's table wins"
+        value = tables.floor(profile)
+        try:
+            if value < listed - SLACK:
+                value = tables.secured(profile, Work(stated.WORK_LIMIT))
+        except OutOfWorkError:
+            if tables.game.config.talk == "private":
+                return [stated.not_checked(f"{claim} {shown(lower)}", stated.WORK_LIMIT)]
+            cause = f"only {shown(value)} is proven within {stated.WORK_LIMIT:,} steps"
+            return [Check(f"{part} {shown(listed)}: {cause}", False)]
+        if not close(listed, value):
+            return [matching(part, listed, value)]
+        secured.append(value)
+    checks = [
+        matching(claim, lower, min(secured)),
+        Check("it wins the stated lower bound under each claim profile", True),
+    ]
+    if proven is not None:
+        checks.append(
+            Check(f"in fractions, it wins at least {shown(proven)}", proven <= min(secured))
+        )
+    return checks
 
 
 def _held_to(tables: Tables, upper: Fraction, slack: Fraction = Fraction(0)) -> Check:
@@ -103,18 +117,6 @@ def _held_to(tables: Tables, upper: Fraction, slack: Fraction = Fraction(0)) -> 
     if most > upper + 2 * slack:
         return Check(f"{claim} (recomputed: {shown(most)})", False)
     return Check(claim, True)
-
-
-def _same_floats(proven: tuple[Fraction, Fraction], bounds: Bounds) -> bool:
-    return (float(proven[0]), float(proven[1])) == bounds
-
-
-def _each_profile(profiles: Mapping[Profile, Bounds], secured: Mapping[Profile, Number]) -> Check:
-    for profile, (lower, _) in profiles.items():
-        if not close(lower, secured[profile]):
-            claim = f"against the claims {', '.join(profile)}, the Village's table wins"
-            return matching(claim, lower, secured[profile])
-    return Check("it wins the stated lower bound under each claim profile", True)
 
 
 def _opening(tables: Tables, entries: list[Mapping[str, Any]]) -> Check:
