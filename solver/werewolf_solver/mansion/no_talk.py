@@ -56,7 +56,7 @@ def _work(config: MansionConfig) -> int:
     looks = config.seers and config.foxes
     sides = comb(plain + 2, 2) * comb(config.werewolves + 1, 2) * looks + plain * config.werewolves
     guards = (4 if config.repeat_guard else 12) if config.knights else 1
-    moves = players * players if looks and config.knights else players
+    moves = players * (players if config.knights else 4) if looks else players
     return sides * guards * (1 + config.foxes) * (moves + 40)
 
 
