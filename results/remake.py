@@ -42,7 +42,7 @@ PARTS = {
         120,
     ),
     "mansion9": Part("mansion9", "--config mansion9", 600),
-    "three-sided": Part("three-sided", f"{_MANSIONS} analysis=three_sided", 600),
+    "three-sided": Part("three-sided", f"{_MANSIONS} analysis=three_sided --starts 3", 600),
     "private": Part("private", f"{_MANSIONS} talk=private", 120),
     "rules": Part(
         "rules",

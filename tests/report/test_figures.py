@@ -1,5 +1,7 @@
 """Rounding never makes a bound claim more than was proven."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,7 +14,8 @@ chances = st.floats(0, 1)
 @given(chances, chances)
 def test_a_printed_range_holds_its_bounds(one, other):
     span = Span(*sorted((one, other)))
-    ends = [float(end) / 100 for end in str(span).rstrip("%").split(DASH)]
+    text = re.sub(r"at least (.*)%", rf"\1{DASH}100%", str(span))
+    ends = [float(end) / 100 for end in text.rstrip("%").split(DASH)]
     slack = 1e-9 if len(ends) == 2 else 5.0001e-4
     assert ends[0] - slack <= span.lower <= span.upper <= ends[-1] + slack
 

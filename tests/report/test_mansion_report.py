@@ -41,6 +41,12 @@ def test_a_guarantee_with_a_fox_is_never_drawn_as_a_win_rate(report, mansion):
     assert "--set analysis=three_sided" in text
 
 
+def test_the_verdict_gives_the_range_over_equilibria(report, mansion):
+    ends = {"village": [0.3, 0.4], "werewolves": [0.5, 0.5], "fox": [0.1, 0.2]}
+    text = report(mansion("one", rates=(0.4, 0.5, 0.1), gain=0, details={"range": ends}))
+    assert "give the Village 30.0\N{EN DASH}40.0%, the Werewolves 50.0% and the Fox 10.0" in text
+
+
 def test_roles_and_rules_are_found_by_their_keys(report, mansion, tmp_path):
     mansion("a", bounds=(0.2, 0.21), sweep=True, villagers=4, seers=0)
     mansion("b", bounds=(0.6, 0.6), sweep=True, villagers=4, foxes=0)
@@ -88,7 +94,7 @@ def test_lying_and_the_opening(report, mansion):
     details = {
         "honest": {"lower": 0.35, "upper": 0.35},
         "profiles": [
-            {"claims": ["Villager", "Villager", "Seer"], "lower": 0.3, "upper": 0.9},
+            {"claims": ["Villager", "Villager", "Seer"], "lower": 0.3, "upper": 1},
             {"claims": ["Villager", "Villager", "Medium"], "lower": 0.3, "upper": 0.3},
         ],
         "opening": [
@@ -98,6 +104,7 @@ def test_lying_and_the_opening(report, mansion):
     }
     text = report(mansion("one", bounds=(0.3, 0.3), details=details))
     assert "False claims cost the Village 5.0 points" in text
+    assert "1 false Seer: at least 30.0%" in text
     assert "The most harmful found is 1 false Medium." in text
     assert "If 2 claim Medium, execute a claimed Medium 75% of the time." in text
 

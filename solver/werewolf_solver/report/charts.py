@@ -1,11 +1,9 @@
 """The kinds of chart. Every value is also printed, so that none depends on colour or a ruler."""
 
-import math
-import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from werewolf_solver.report.figures import DASH, Span, percent
+from werewolf_solver.report.figures import DASH, Span, listed, percent
 from werewolf_solver.report.svg import (
     BLUE,
     INK,
@@ -66,12 +64,19 @@ def _bounds_mark(drawing: Drawing, x: tuple[float, float], y: int) -> None:
         drawing.line((end, end), (y - 8, y + 8), stroke=BLUE, stroke_width=3)
 
 
+def _open_mark(drawing: Drawing, x: tuple[float, float], y: int) -> None:
+    drawing.line((x[0], x[0]), (y - 8, y + 8), stroke=BLUE, stroke_width=3)
+    drawing.line(x, (y, y), stroke=BLUE, stroke_width=1.5)
+    drawing.mark(x[1], y, "M2 0L-6 -4V4Z", fill=BLUE)
+
+
 def _faint_mark(drawing: Drawing, x: tuple[float, float], y: int) -> None:
     drawing.line(x, (y, y), stroke=MUTED, stroke_width=5, stroke_linecap="round", opacity=0.4)
 
 
 def _row_heading(drawing: Drawing, top: int, label: str, value: str, strong: bool = False) -> int:
-    y = drawing.wrapped(0, top + 14, label, _LABEL_LENGTH, font_weight=700 if strong else 400)
+    room = min(_LABEL_LENGTH, _LINE_LENGTH - 4 - len(value))
+    y = drawing.wrapped(0, top + 14, label, room, font_weight=700 if strong else 400)
     drawing.text(1, y, value, "end", font_weight=700)
     return y
 
@@ -103,7 +108,8 @@ def intervals(rows: Sequence[Interval], key: Key, reference: float | None = None
     names = (f"{row.label}, {row.detail}" if row.detail else row.label for row in rows)
     drawing = Drawing("; ".join(f"{n}: {row.value}" for n, row in zip(names, rows, strict=True)))
     spans = [span for row in rows for span in (row.bounds, *row.others) if span]
-    end = _scale_end([*(s.upper for s in spans), *(row.rate or 0 for row in rows), reference or 0])
+    tops = [span.lower if span.is_open else span.upper for span in spans]
+    end = _scale_end([*tops, *(row.rate or 0 for row in rows), reference or 0])
     top = 0
     for row in rows:
         # Beside guarantees, a bare win rate would be read as one more of them.
@@ -117,11 +123,12 @@ def intervals(rows: Sequence[Interval], key: Key, reference: float | None = None
         if reference is not None:
             drawing.line((reference / end,) * 2, (y - 11, y + 11), **_DASHED)
         for other in row.others:
-            _faint_mark(drawing, (other.lower / end, other.upper / end), y)
+            _faint_mark(drawing, (other.lower / end, min(1, other.upper / end)), y)
         if row.rate is not None:
             drawing.mark(row.rate / end, y, _DIAMOND, **_RATE_STYLE)
         if row.bounds is not None:
-            _bounds_mark(drawing, (row.bounds.lower / end, row.bounds.upper / end), y)
+            mark = _open_mark if row.bounds.is_open else _bounds_mark
+            mark(drawing, (row.bounds.lower / end, min(1, row.bounds.upper / end)), y)
         top = y + 19
     top = _axis(drawing, top - 8, end) + 6
     drawing.height = _legend(drawing, top, rows, key, reference is not None)
@@ -137,6 +144,8 @@ def _legend(drawing: Drawing, top: int, rows: Sequence[Interval], key: Key, dash
 
     if any(row.bounds for row in rows):
         _bounds_mark(drawing, (0.005, 0.04), entry(key.bounds))
+    if any(row.bounds and row.bounds.is_open for row in rows):
+        _open_mark(drawing, (0.005, 0.045), entry("Only a lower bound is proven"))
     if any(row.rate is not None for row in rows):
         drawing.mark(0.0225, entry(key.rate), _DIAMOND, **_RATE_STYLE)
     if any(row.others for row in rows):
@@ -226,12 +235,12 @@ def grid(rows_name: str, columns_name: str, cells: Mapping[tuple[int, int], Cell
 
 
 def branches(
-    headings: tuple[str, str], cases: Sequence[tuple[str, Mapping[str, float]]]
+    headings: tuple[str, str], cases: Sequence[tuple[Sequence[str], Mapping[str, float]]]
 ) -> Drawing:
-    """A decision diagram: from each case on the left, arrows to its moves with their chances."""
+    """A decision diagram: from each case, given as short lines, arrows to its moves."""
     drawing = Drawing(
         "; ".join(
-            f"{case}: " + ", ".join(f"{move} {percent(p, 0)}" for move, p in moves.items())
+            f"{listed(case)}: " + ", ".join(f"{move} {percent(p, 0)}" for move, p in moves.items())
             for case, moves in cases
         )
     )
@@ -240,13 +249,13 @@ def branches(
         drawing.text(x, 14, heading, fill=MUTED)
     top = 26
     for case, moves in cases:
-        lines = len(textwrap.wrap(case, 21))
-        half = (lines * LINE_HEIGHT + 12) / 2
+        half = (len(case) * LINE_HEIGHT + 12) / 2
         height = max(2 * half, step * len(moves) - 4)
         middle = top + height / 2
         frame = (middle - half, middle + half)
         drawing.box((0.002, case_end), frame, fill=PAPER, stroke=INK, rx=4)
-        drawing.wrapped(0, math.floor(frame[0]) + 19, case, 21, dx=9)
+        for number, line in enumerate(case):
+            drawing.text(0, frame[0] + 19 + number * LINE_HEIGHT, line, dx=9)
         drawing.line((case_end, fork), (middle, middle), stroke=INK)
         for place, (move, chance) in enumerate(moves.items()):
             y = middle + step * (place - (len(moves) - 1) / 2)

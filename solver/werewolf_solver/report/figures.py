@@ -23,11 +23,18 @@ class Span:
         return Span(self.lower - other.upper, self.upper - other.lower)
 
     def __str__(self) -> str:
+        if self.is_open:
+            return f"at least {self.outwards(1)[0]:.1f}%"
         return DASH.join(f"{end:.1f}" for end in self.rounded()) + "%"
 
     @property
     def width(self) -> float:
         return self.upper - self.lower
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the upper bound says nothing, while the lower one leaves much room."""
+        return self.upper >= 1 and 0 < self.lower < 0.99
 
     def farthest_from(self, chance: float) -> float:
         """The most by which the true number can differ from `chance`."""

@@ -92,6 +92,14 @@ def _wins(rates: Mapping[str, float]) -> str:
     return listed([f"the {side} {percent(rate)}" for side, rate in rates.items()])
 
 
+def _ranges(result: RatesResult) -> dict[str, Span]:
+    """Each side's lowest and highest rate over several starts, if those visibly differ."""
+    ends = result.details.range or {}
+    sides = [side for side in result.rates.named(result.config) if side.lower() in ends]
+    ranges = {side: Span(*ends[side.lower()]) for side in sides}
+    return ranges if any(len(span.rounded()) > 1 for span in ranges.values()) else {}
+
+
 def _verdict(known: _Chances) -> Verdict:
     """The headline rests on the best evidence that is a win rate, and never on a floor."""
     rules = known.rules
@@ -100,10 +108,13 @@ def _verdict(known: _Chances) -> Verdict:
     if settled is not None:
         rates = settled.rates.named(rules)
         headlines.append(f"The Mansion {_leaning(rates)}, in the equilibrium found.")
-        sentences.append(
-            f"These rates are for {settled.config.talk} talk, with each side playing for itself. "
-            "Other equilibria may differ."
-        )
+        ranges = [f"the {side} {span}" for side, span in _ranges(settled).items()]
+        sentences += [
+            f"These rates are for {settled.config.talk} talk, with each side playing for itself.",
+            f"Equilibria differ: those found give {listed(ranges)}."
+            if ranges
+            else "Other equilibria may differ.",
+        ]
         figures = [(percent(rate), f"of games go to the {side}") for side, rate in rates.items()]
     for result in known.guarantees[:1]:
         span, talk = result.bounds.span, result.config.talk
@@ -155,10 +166,9 @@ def _sides(known: _Chances) -> Iterator[Block]:
     if rows:
         yield Chart("mansion-sides", "Who wins the Mansion", charts.shares(rows), " ".join(notes))
     for found in known.three_sided:
-        ranges = {side: Span(*ends) for side, ends in (found.details.range or {}).items()}
-        if any(span.width > 0 for span in ranges.values()):
+        if ranges := _ranges(found):
             title = f"The range over all equilibria found, with {found.config.talk} talk"
-            cells = [[side.capitalize(), str(span)] for side, span in ranges.items()]
+            cells = [[side, str(span)] for side, span in ranges.items()]
             yield Table(title, ["Side", "Win rate"], cells)
     if known.no_talk is None:
         yield Missing("no talk", commands.solve(replace(rules, talk="none"), "no-talk"))

@@ -14,7 +14,7 @@ from werewolf_solver.report.results import Bounds, GuaranteeResult, Opening
 _MOST_DRAWN = 8
 _RARE = 0.005
 _WHY_WIDE = (
-    "A wide interval is normal here: the solver leaves a set of claims once it is proven to be no "
+    "Loose bounds are normal here: the solver leaves a set of claims once it is proven to be no "
     "worse than the worst."
 )
 _NO_LIES = "This deck has no Seer, Medium or Knight, so everyone claims Villager."
@@ -81,11 +81,10 @@ def _lying(rules: MansionConfig, result: GuaranteeResult | None) -> Iterator[Blo
         yield Table(title, ["Claims", "Guarantee"], cells, folded=True)
 
 
-def _heard(case: Opening) -> str:
+def _heard(case: Opening) -> list[str]:
     """The claims as the Village hears them: each role's true holder claims it too."""
     counts = Counter(lies(case.claims))
-    parts = [f"{count + 1} claim {role}" for role, count in counts.items()]
-    return listed(parts) if parts else "No contested role"
+    return [f"{count + 1} claim {role}" for role, count in counts.items()] or ["No contested role"]
 
 
 def _moves(case: Opening) -> dict[str, float]:
@@ -109,19 +108,24 @@ def _opening(rules: MansionConfig, result: GuaranteeResult | None) -> Iterator[B
     key_case = next((case for case in cases if sorted(lies(case.claims)) == worst), cases[0])
     role, chance = next(iter(_moves(key_case).items()))
     often = "" if chance > 1 - _RARE else f" {percent(chance, 0)} of the time"
-    when = f"if {_heard(key_case)}" if lies(key_case.claims) else "if no role is contested"
+    when = f"if {listed(_heard(key_case))}" if lies(key_case.claims) else "if no role is contested"
     yield Text(
         "Everyone claims a role, and the Village draws its first execution by lot. The plan is "
         "built to secure the guarantee, so against milder claims a better opening may exist.",
         sentence_case(f"{when}, execute a claimed {role}{often}."),
     )
-    simple = [case for case in cases if case is key_case or len(lies(case.claims)) <= 1]
-    drawn = cases if len(cases) <= _MOST_DRAWN else simple
+
+    def dullness(case: Opening) -> tuple[bool, bool]:
+        """The main cases come first, and then the exceptions to their rule."""
+        main = case is key_case or len(lies(case.claims)) <= 1
+        return not main, next(iter(_moves(case))) == role
+
+    drawn = sorted(sorted(cases, key=dullness)[:_MOST_DRAWN], key=cases.index)
     drawing = charts.branches(
         ("The claims heard", "Execute a claimed"), [(_heard(case), _moves(case)) for case in drawn]
     )
     yield Chart("mansion-opening", f"Day 1, with {result.config.talk} talk", drawing)
     if len(drawn) < len(cases):
-        cells = [[_heard(case), _mix(case)] for case in cases]
+        cells = [[listed(_heard(case)), _mix(case)] for case in cases]
         header = ["The claims heard", "Execute a claimed"]
         yield Table(f"All {len(cases)} openings", header, cells, words=2, folded=True)
