@@ -28,7 +28,7 @@ def _checked(found: Solution) -> Solution:
 def iteration_seconds(form: SequenceForm, iterations: int = 200) -> tuple[float, int]:
     """The cost of a CFR+ iteration, our checks included, and the sequences and non-zeros."""
     learner = Learner(form, "cfr+")
-    learner.advance(1, -1.0)
+    learner.advance(10, -1.0)
     return cpu_seconds(lambda: learner.advance(iterations, -1.0)) / iterations, learner.work
 
 
@@ -48,7 +48,7 @@ class Race:
         for _ in range(self.rounds):
             ours.append(iteration_seconds(self.form)[0])
             for name, peer in self.peers.items():
-                theirs[name].append(peer.ask(variant="cfr+", seconds=0.2))
+                theirs[name].append(peer.ask(seconds=0.2))
         times = [median(theirs[name], 1e-6) if name in theirs else "failed" for name in VARIANTS]
         fastest = Ratio(min(theirs.values(), key=statistics.median), ours)
         spiel = Ratio(theirs["OpenSpiel"], ours) if "OpenSpiel" in theirs else None
@@ -66,7 +66,7 @@ class Race:
 
         Peers run the same algorithms, so one whose iterations cost over thrice another's is spared.
         """
-        pace = {name: peer.ask(variant="cfr+", seconds=0.1) for name, peer in self.peers.items()}
+        pace = {name: peer.ask(seconds=0.1) for name, peer in self.peers.items()}
         best = None
         for name in sorted(pace, key=pace.__getitem__):
             for variant in VARIANTS[name] if pace[name] <= 3 * min(pace.values()) else ():

@@ -155,12 +155,16 @@ def serve(peer: str, path: str) -> None:
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # LiteEFG prints banners.
     start = PEERS[peer](f"efg_game(filename={path})")
+    paced = start("cfr+")
+    timed(paced, 10)  # OpenSpiel prunes what nobody reaches, so its first iterations are slower.
     print(json.dumps("ready"), file=answers)
     for line in sys.stdin:
         request = json.loads(line)
-        run = start(request.pop("variant"))
-        measure: Callable[..., object] = to_tolerance if "tolerance" in request else per_iteration
-        print(json.dumps(measure(run, **request)), file=answers)
+        if "variant" in request:
+            answer: object = to_tolerance(start(request.pop("variant")), **request)
+        else:
+            answer = per_iteration(paced, **request)
+        print(json.dumps(answer), file=answers)
 
 
 if __name__ == "__main__":
