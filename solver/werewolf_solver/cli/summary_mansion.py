@@ -31,7 +31,9 @@ def lines(result: Mapping[str, Any]) -> list[str]:
         body.append(f"With no talk and random play: {_rates(config, baseline)}.")
     assumed = "Assumed: the plan decides every vote; everyone claims at once, on day 1."
     if config.talk == "none":
-        assumed = "Assumed: attacks, looks and guards are compulsory, and the night is simultaneous."
+        assumed = (
+            "Assumed: attacks, looks and guards are compulsory, and the night is simultaneous."
+        )
     return [title(config), "", *body, f"{assumed} See docs/mansion.md."]
 
 
@@ -107,9 +109,11 @@ def _claims(result: Mapping[str, Any]) -> Iterator[str]:
         return
     worst = min(profiles, key=lambda entry: entry["upper"])
     lead = "Most harmful claims" if result["converged"] else "Most harmful claims found"
-    yield f"{lead}: {_false_claims(worst['claims'])}; the other liars claim Villager." if (
-        VILLAGER in worst["claims"] and len(set(worst["claims"])) > 1
-    ) else f"{lead}: {_false_claims(worst['claims'])}."
+    yield (
+        f"{lead}: {_false_claims(worst['claims'])}; the other liars claim Villager."
+        if (VILLAGER in worst["claims"] and len(set(worst["claims"])) > 1)
+        else f"{lead}: {_false_claims(worst['claims'])}."
+    )
     if set(worst["claims"]) != {VILLAGER}:
         yield f"If every liar claims Villager, the guarantee is {_between(honest)}."
 

@@ -40,7 +40,10 @@ def analyse(config: MansionConfig, options: Options, control: Control) -> Answer
     if proven:
         details["exact_bounds"] = {"lower": str(lower), "upper": str(upper)}
     exact = str(lower) if proven and lower == upper else None
-    fields: dict[str, Any] = {"village_guarantee": {**guarantee, "exact": exact}, "details": details}
+    fields: dict[str, Any] = {
+        "village_guarantee": {**guarantee, "exact": exact},
+        "details": details,
+    }
     if "cfr" in method:
         fields |= {"iterations": sum(one.iterations for one in profiles), "solve_seconds": seconds}
     files = {
@@ -83,7 +86,9 @@ def _openings(
     for one in profiles:
         mixes: Iterable[Mapping[str, float | Fraction]] = [one.opening] if one.opening else []
         if not mixes and one.plan is not None and one in (honest, profiles[0]):
-            mixes = Tables(config, [village_table([one]), StepTable()]).first_executions(one.profile)
+            mixes = Tables(config, [village_table([one]), StepTable()]).first_executions(
+                one.profile
+            )
         if mix := next(filter(None, mixes), None):
             execute = {role: float(chance) for role, chance in mix.items()}
             yield {"claims": [c for c in one.profile if c != VILLAGER], "execute": execute}

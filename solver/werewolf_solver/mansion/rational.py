@@ -58,7 +58,9 @@ def _copy(source: StepTable, target: StepTable) -> None:
 
     def copied(case: Case) -> Case:
         chances = _rounded([row.chance for row in case.choices])
-        rows = (row._replace(chance=chances[row.chance], next=numbers[row.next]) for row in case.choices)
+        rows = (
+            row._replace(chance=chances[row.chance], next=numbers[row.next]) for row in case.choices
+        )
         return Case(case.when, tuple(row for row in rows if row.chance))
 
     for number, step in source.steps.items():

@@ -8,7 +8,13 @@ from werewolf_solver.engine.jit import kernel
 from werewolf_solver.mansion.bits.records import Ints, Records, intern, sized_for
 from werewolf_solver.mansion.bits.worlds import SEATS, count, entry, with_entry
 from werewolf_solver.mansion.public.rules import Rules
-from werewolf_solver.mansion.public.stages import SLOT_CHOICE, SLOT_HABIT, SLOT_WAYS, VICTORY, stage_of
+from werewolf_solver.mansion.public.stages import (
+    SLOT_CHOICE,
+    SLOT_HABIT,
+    SLOT_WAYS,
+    VICTORY,
+    stage_of,
+)
 from werewolf_solver.mansion.public.state import DAWN, DAY, NIGHT, WON, add_state, state_at
 
 _KEY_HEADER = 3

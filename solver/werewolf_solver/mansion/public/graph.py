@@ -75,7 +75,9 @@ class Atlas:
         return state_at(self.records, self.record_numbers[number])
 
 
-def build(opening: Opening, shared_targets: bool, most_entries: int, control: Control) -> Atlas | None:
+def build(
+    opening: Opening, shared_targets: bool, most_entries: int, control: Control
+) -> Atlas | None:
     """The graph of a profile, or None if it is too large or the run is stopped."""
     rules = kernel_rules(opening.config, shared_targets)
     states = new_records(1024, 16384)

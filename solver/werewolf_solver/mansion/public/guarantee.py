@@ -16,6 +16,8 @@ from werewolf_solver.mansion.public.attempt import Attempt
 from werewolf_solver.mansion.public.opening import Opening
 
 _THREADS = 2
+_MOST_THINNING = 0.005
+_ROUNDING = 1e-14
 _MOST_ESTIMATED = 6e7
 _MOST_WORK = 6e10
 """Entries times iterations, after which a run without a time limit ends: about ten minutes."""
@@ -74,11 +76,26 @@ def attempts(config: MansionConfig, tolerance: float, control: Control) -> list[
                 attempt.release()
             unfinished.sort(key=lambda attempt: attempt.lower)
             batch = [a for a in unfinished if not a.stuck and a.rounds < _MOST_ROUNDS][:_THREADS]
-            if not batch or (control.time_limit is None and sum(a.work for a in every) > _MOST_WORK):
+            if not batch or (
+                control.time_limit is None and sum(a.work for a in every) > _MOST_WORK
+            ):
                 break
             largest = max(attempt.entries for attempt in batch)
             rounds = [min(4, largest // a.entries) if a.entries else 1 for a in batch]
             list(threads.map(advance, batch, rounds, [upper] * len(batch)))
-    for attempt in every:
-        attempt.release()
+        lower, upper = min(a.lower for a in every), min(a.upper for a in every)
+        list(threads.map(lambda attempt: _finish(attempt, lower, upper, tolerance), every))
     return every
+
+
+def _finish(attempt: Attempt, lower: float, upper: float, tolerance: float) -> None:
+    """Shorten a plan's table with a little of the room that the bounds leave."""
+    attempt.release()
+    gap = min(attempt.upper - attempt.lower, 1.0)
+    room = min(gap, tolerance - gap) / 2 if gap <= tolerance else min(gap / 20, _MOST_THINNING)
+    overall = (
+        min(upper - lower, tolerance - (upper - lower)) / 2
+        if upper - lower <= tolerance
+        else (upper - lower) / 100
+    )
+    attempt.thin(max(attempt.lower - room, lower - overall) - _ROUNDING)

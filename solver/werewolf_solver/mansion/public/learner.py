@@ -19,16 +19,15 @@ from werewolf_solver.mansion.public.nodes import (
     with_clones,
 )
 
-import os
-E=lambda k,d: float(os.environ.get(k,d))
-_DISCOUNT_POWER = E('A',2.3)
-_AVERAGE_POWER = E('G',3)
+_DISCOUNT_POWER = 2.3
+_AVERAGE_POWER = 3
 _TREMBLE = 1e-9
-_NODE_FLOOR = E('D',0.01)
+_NODE_FLOOR = 0.01
 _ENTRIES_PER_SLICE = 20_000_000
 _BELIEFS = 1 << 19
 _DEEPEST = 48
-_LEAST_SHARE_OF_GAP = E('LEAST',1e-4)
+_LEAST_SHARE_OF_GAP = 1e-6
+_OFF_PATH_WEIGHT = 0.01
 
 
 class _Lead(NamedTuple):
@@ -81,7 +80,9 @@ class Learner:
         lists = training.flatten(self.graph, self.nodes)
         strategies = self._now, self._regrets, self._totals
         while iterations and not control.stopped:
-            steps = np.arange(1.0, min(iterations, 1 + _ENTRIES_PER_SLICE // (1 + self.entries)) + 1)
+            steps = np.arange(
+                1.0, min(iterations, 1 + _ENTRIES_PER_SLICE // (1 + self.entries)) + 1
+            )
             ages = (self._age + steps) ** _DISCOUNT_POWER
             schedule = np.stack([ages / (ages + 1), (self._averaged + steps) ** _AVERAGE_POWER], 1)
             worlds = int(self.nodes.worlds[-1])
@@ -133,12 +134,14 @@ class Learner:
             sums.weigh_branches(graph, int(nodes.state[node]), plan[nodes.actions[node] :], reaches)
             reaches *= lead.reach
             excesses = np.minimum(np.maximum(lead.excess - costs, 0.0), gaps)
-            scores = reaches * gaps + excesses
+            scores = reaches * gaps + _OFF_PATH_WEIGHT * excesses
             for at in np.flatnonzero(scores > gap * _LEAST_SHARE_OF_GAP).tolist():
                 serial += 1
                 place = Clone(int(nodes.child[nodes.branches[node] + at]), number, at)
                 belief = beliefs[at].copy()
-                heapq.heappush(leads, _Lead(-scores[at], serial, place, reaches[at], excesses[at], belief))
+                heapq.heappush(
+                    leads, _Lead(-scores[at], serial, place, reaches[at], excesses[at], belief)
+                )
         return clones
 
     def clone(self, clones: list[Clone]) -> None:

@@ -81,7 +81,9 @@ class Opening:
     def worlds(self, names: Names) -> Iterator[tuple[int, Stance]]:
         """Each world that fits a naming, with the adversary's stance in it."""
         by_claim = [
-            combinations([s for s in self.seats if self.claims[s] == role], self.profile.count(role))
+            combinations(
+                [s for s in self.seats if self.claims[s] == role], self.profile.count(role)
+            )
             for role in VILLAGE_ROLES
         ]
         for groups in product(*by_claim):

@@ -50,7 +50,9 @@ def write_reply(strategy: Strategy, table: StepTable) -> None:
     for stance, chance in zip(strategy.atlas.stances, strategy.chances.tolist(), strict=False):
         if chance:
             do = [Fact(say.CLAIMS, seat, word=claim) for seat, claim in enumerate(stance.claims)]
-            do += [Fact(say.NAMES, seat, to) for seat, to in enumerate(stance.names) if to != NOBODY]
+            do += [
+                Fact(say.NAMES, seat, to) for seat, to in enumerate(stance.names) if to != NOBODY
+            ]
             rows.append(Choice(chance, tuple(sorted(do)), (), writer.hear_claims(stance)))
     dealt = tuple(Fact(say.IS, seat, word=role) for seat, role in enumerate(ours))
     table.start.append(Case(dealt, tuple(rows)))
@@ -76,7 +78,9 @@ class _ReplyWriter(Writer):
         for roles in arrangements(honest):
             claims = stance.claims + roles
             seating = sorted(opening.seats, key=lambda s: say.VILLAGE_ROLES.index(claims[s]))
-            heard = [Fact(say.CLAIMS, s, word=claims[s]) for s in strangers if claims[s] != say.VILLAGER]
+            heard = [
+                Fact(say.CLAIMS, s, word=claims[s]) for s in strangers if claims[s] != say.VILLAGER
+            ]
             namings: list[dict[int, int]] = [{}]
             if opening.namers:
                 seer = claims.index(say.SEER, len(stance.claims))
@@ -99,7 +103,9 @@ class _ReplyWriter(Writer):
         onward = self.follow(0, self.atlas.patterns.index(pattern), len(names))
         seatings = list(opening.seatings(names, pattern))
         chance = Fraction(1, len(seatings))
-        return self.table.add([Case((), tuple(onward.after(s).row(len(names), chance) for s in seatings))])
+        return self.table.add(
+            [Case((), tuple(onward.after(s).row(len(names), chance) for s in seatings))]
+        )
 
     def write_node(self, node: int, state: State) -> Exit:
         stage = stage_of(self.atlas.rules, state)
@@ -156,7 +162,11 @@ class _ReplyWriter(Writer):
             return [to for to in range(state.seats) if to not in (seat, barred[seat])]
 
         knight = bits.claiming(state.claims, state.seats, bits.KNIGHT) & ~bits.liars(world)
-        locks = targets(bits.lowest(knight)) if knight and self.atlas.rules.visible_guard else [UNLOCKED]
+        locks = (
+            targets(bits.lowest(knight))
+            if knight and self.atlas.rules.visible_guard
+            else [UNLOCKED]
+        )
         found = {}
         for lock, *sent in product(locks, *map(targets, members(own))):
             orders, seen = IN_ORDER, [] if lock == UNLOCKED else [Fact(say.LOCKED, lock)]
@@ -165,7 +175,9 @@ class _ReplyWriter(Writer):
                 seen.append(Fact(say.SENT, seat, to))
             new_seats, own_orders, alike = adversary_view(world, state.twins, orders, own, lock)
             new = seat_list(new_seats, state.seats)
-            mix = mixes[bits.moved(world, new_seats), own_orders, lock if lock == UNLOCKED else new[lock]]
+            mix = mixes[
+                bits.moved(world, new_seats), own_orders, lock if lock == UNLOCKED else new[lock]
+            ]
             attacks = []
             for choice, chance in mix:
                 prey = members(alike) if alike >> choice & 1 else [choice]
@@ -186,25 +198,36 @@ class _ReplyWriter(Writer):
         def said(words: int, seats: list[int]) -> Facts:
             # Any claimant may say "Werewolf"; it serves for those whom nobody believes.
             numbers = [words >> 4 * s & 15 if answers[s] else bits.WEREWOLF for s in seats]
-            return tuple([Fact(say.SAYS, s, word=WORDS[n]) for s, n in zip(seats, numbers, strict=True)])
+            return tuple(
+                [Fact(say.SAYS, s, word=WORDS[n]) for s, n in zip(seats, numbers, strict=True)]
+            )
 
         telling = [seat for seat, mask in enumerate(answers) if mask & mask - 1]
-        exits = {said(reports[seen >> NEWS_AT], telling): self.follow(node, branch, state.seats) for branch, seen in self.sights(node, 0)}
+        exits = {
+            said(reports[seen >> NEWS_AT], telling): self.follow(node, branch, state.seats)
+            for branch, seen in self.sights(node, 0)
+        }
         if len(exits) == 1:
             (onward,) = exits.values()
         else:
-            onward = self.step(state, [Case(when, (way.row(state.seats),)) for when, way in exits.items()])
+            onward = self.step(
+                state, [Case(when, (way.row(state.seats),)) for when, way in exits.items()]
+            )
 
         cases = []
         for world in worlds:
             liars = [s for s in members(bits.liars(world)) if claims[s] in (bits.SEER, bits.MEDIUM)]
             if liars:
                 mix = mixes[bits.packed(world, state.twins), IN_ORDER, UNLOCKED]
-                rows = tuple([onward.row(state.seats, chance, said(words, liars)) for words, chance in mix])
+                rows = tuple(
+                    [onward.row(state.seats, chance, said(words, liars)) for words, chance in mix]
+                )
                 cases.append(Case(tuple(sorted(self._knowledge(state, world))), rows))
         if not cases:
             return onward
-        return self.step(state, [*cases, Case((), (onward.row(state.seats),))], describe("Dawn", state))
+        return self.step(
+            state, [*cases, Case((), (onward.row(state.seats),))], describe("Dawn", state)
+        )
 
     def _knowledge(self, state: State, world: int) -> list[Fact]:
         """What tells one world from the others."""

@@ -30,7 +30,12 @@ class Rules(NamedTuple):
 
 def kernel_rules(config: MansionConfig, shared_targets: bool) -> Rules:
     """The rules of a config."""
-    house = (config.medium == "side", config.reveal_roles, config.repeat_guard, config.visible_guard)
+    house = (
+        config.medium == "side",
+        config.reveal_roles,
+        config.repeat_guard,
+        config.visible_guard,
+    )
     return Rules(*house, shared_targets, _hopeless(config))
 
 
@@ -64,9 +69,13 @@ def _hopeless(config: MansionConfig) -> NDArray[np.bool_]:
 
 
 @lean
-def is_hopeless(rules: Rules, night: int, world: int, living: int, seers: int, knights: int) -> bool:
+def is_hopeless(
+    rules: Rules, night: int, world: int, living: int, seers: int, knights: int
+) -> bool:
     """Whether the Village has lost this world, or surely will. The claimants come as masks."""
     honest = living & ~liars(world)
     knight, seer = count(honest & knights), count(honest & seers)
     others, werewolves = count(honest) - knight - seer, count(world & SEATS)
-    return bool(rules.hopeless[night, knight, seer, others, werewolves, count(world >> FOX_AT & SEATS)])
+    return bool(
+        rules.hopeless[night, knight, seer, others, werewolves, count(world >> FOX_AT & SEATS)]
+    )

@@ -56,7 +56,9 @@ def told_values(graph: Graph, nodes: Nodes, reply: Floats, work: Floats) -> Floa
                 worlds = nodes.worlds[nodes.child[nodes.branches[node] + graph.link_branch[link]]]
                 copies = graph.branch_copies[branch]
                 for at in range(graph.branch_entries[branch], graph.branch_entries[branch + 1]):
-                    slot_values[graph.entry_slot[at]] += copies * told[U(worlds + graph.entry_world[at])]
+                    slot_values[graph.entry_slot[at]] += (
+                        copies * told[U(worlds + graph.entry_world[at])]
+                    )
             mix_slots(graph, state, reply[nodes.slots[node] :], slot_values, values)
             first = action == graph.state_actions[state]
             for world in range(U(end - start)):
@@ -149,7 +151,9 @@ def best_response(graph: Graph, nodes: Nodes, search: Search, top: int) -> float
                 continue
             length, scale = _write_key(nodes, search, depth)
             if local < 0 and has_room(search.memory, length):
-                search.remembered[intern(search.memory, search.keys[depth, :length])] = value / scale
+                search.remembered[intern(search.memory, search.keys[depth, :length])] = (
+                    value / scale
+                )
         if depth == top:
             return value
         depth, entering = depth - 1, False
@@ -179,7 +183,9 @@ def appraise(
     beliefs = np.zeros((branches, search.beliefs.shape[1]))
     values = np.empty(graph.state_actions[state + 1] - first)
     for action in range(len(values)):
-        links = graph.link_branch[graph.action_links[first + action] : graph.action_links[first + action + 1]]
+        links = graph.link_branch[
+            graph.action_links[first + action] : graph.action_links[first + action + 1]
+        ]
         for local in links:
             sum_links(graph, state, upper, values)
             worthwhile = plan[nodes.actions[node] + action] > 0.0 or values[action] > secured
@@ -194,7 +200,9 @@ def appraise(
     for value in values:
         best = max(best, value)
     for action in range(len(values)):
-        for link in range(graph.action_links[first + action], graph.action_links[first + action + 1]):
+        for link in range(
+            graph.action_links[first + action], graph.action_links[first + action + 1]
+        ):
             local = graph.link_branch[link]
             costs[local] = min(costs[local], best - values[action])
     return gaps, costs, beliefs

@@ -41,7 +41,9 @@ NEWS_AT: Final = 16
 VICTORY: Final = 1 << 62
 UNLOCKED: Final = 15
 SLOT_COLUMNS: Final = 7
-SLOT_WORLD, SLOT_VIEW, SLOT_ORDERS, SLOT_LOCK, SLOT_CHOICE, SLOT_WAYS, SLOT_HABIT = range(SLOT_COLUMNS)
+SLOT_WORLD, SLOT_VIEW, SLOT_ORDERS, SLOT_LOCK, SLOT_CHOICE, SLOT_WAYS, SLOT_HABIT = range(
+    SLOT_COLUMNS
+)
 
 
 class Stage(NamedTuple):
@@ -167,7 +169,9 @@ def _orders(rules: Rules, state: State, ordered: int) -> Ints:
 
 
 @lean
-def adversary_view(world: int, twins: int, orders: int, own: int, lock: int) -> tuple[int, int, int]:
+def adversary_view(
+    world: int, twins: int, orders: int, own: int, lock: int
+) -> tuple[int, int, int]:
     """Reseat the twins in an order that depends only on what the adversary sees at night.
 
     `own` masks its members whose orders it heeds. Returns the new seats, those orders under them,
@@ -203,7 +207,10 @@ def _night(rules: Rules, state: State) -> Stage:
     mediums = claiming(claims, seats, MEDIUM)
     all_orders = _orders(rules, state, ordered)
     most = len(all_orders) * len(worlds)
-    actions, outcomes = np.empty((len(all_orders), 4), np.int64), np.empty((most * seats, 3), np.int64)
+    actions, outcomes = (
+        np.empty((len(all_orders), 4), np.int64),
+        np.empty((most * seats, 3), np.int64),
+    )
     slots, first_slots = np.empty((most * seats, SLOT_COLUMNS), np.int64), np.empty(most, np.int64)
     views, view = sized_for(most, 3 * most), np.empty(3, np.int64)
     used = filled = 0
@@ -221,7 +228,9 @@ def _night(rules: Rules, state: State) -> Stage:
             lock = lowest(guarded) if rules.visible_guard and guarded else UNLOCKED
             prey = everyone & ~world & ~(1 << lock)
 
-            new_seats, own, alike = adversary_view(world, twins, orders, ordered & liars(world), lock)
+            new_seats, own, alike = adversary_view(
+                world, twins, orders, ordered & liars(world), lock
+            )
             view[0], view[1] = moved(world, new_seats), own
             view[2] = lock if lock == UNLOCKED else entry(new_seats, lock)
             choices = everyone & ~view[0] & ~(1 << view[2]) & ~(alike & (alike - 1))
@@ -272,7 +281,9 @@ def report_answers(state: State) -> Ints:
         for seat in range(state.seats):
             claim = entry(state.claims, seat)
             if (claim == SEER or claim == MEDIUM) and not liars(world) >> seat & 1:
-                answers[seat] |= 1 << (world >> (SEER_FOUND_AT if claim == SEER else MEDIUM_FOUND_AT) & 7)
+                answers[seat] |= 1 << (
+                    world >> (SEER_FOUND_AT if claim == SEER else MEDIUM_FOUND_AT) & 7
+                )
     return answers
 
 

@@ -23,9 +23,7 @@ def weigh_branches(graph: Graph, state: int, plan: Floats, weights: Floats) -> N
 
 
 @lean
-def flow_to_slots(
-    graph: Graph, state: int, belief: Floats, reply: Floats, flows: Floats
-) -> None:
+def flow_to_slots(graph: Graph, state: int, belief: Floats, reply: Floats, flows: Floats) -> None:
     """The weight that each slot of one node passes to each of its entries."""
     first = graph.infoset_slots[graph.state_infosets[state]]
     for infoset in range(graph.state_infosets[state], graph.state_infosets[state + 1]):
@@ -49,7 +47,9 @@ def _value_slots(
             weight = weights[local] * graph.branch_copies[branch]
             worlds = nodes.worlds[nodes.child[U(base + local)]]
             for at in range(graph.branch_entries[branch], graph.branch_entries[U(branch + 1)]):
-                slot_values[graph.entry_slot[at]] += weight * values[U(worlds + graph.entry_world[at])]
+                slot_values[graph.entry_slot[at]] += (
+                    weight * values[U(worlds + graph.entry_world[at])]
+                )
 
 
 @lean
@@ -76,6 +76,25 @@ def mix_slots(graph: Graph, state: int, reply: Floats, slot_values: Floats, valu
         values[graph.infoset_world[infoset]] += value
 
 
+@lean
+def secure_node(
+    graph: Graph, nodes: Nodes, node: int, plan: Floats, values: Floats, work: Floats
+) -> None:
+    """Fill in what the plan wins in each world of one node, from what it wins in later nodes."""
+    weights, slot_values = work[0], work[1]
+    state, worlds = nodes.state[node], nodes.worlds[node]
+    weigh_branches(graph, state, plan[nodes.actions[node] :], weights)
+    _value_slots(graph, nodes, node, weights, values, slot_values)
+    for world in range(worlds, nodes.worlds[node + 1]):
+        values[world] = 0.0
+    first = graph.infoset_slots[graph.state_infosets[state]]
+    for infoset in range(graph.state_infosets[state], graph.state_infosets[state + 1]):
+        least = np.inf
+        for slot in range(graph.infoset_slots[infoset], graph.infoset_slots[infoset + 1]):
+            least = min(least, slot_values[U(slot - first)] * graph.slot_share[slot])
+        values[worlds + graph.infoset_world[infoset]] += least
+
+
 @kernel
 def secured(graph: Graph, nodes: Nodes, plan: Floats, work: Floats) -> Floats:
     """What the plan wins in each world of each node against a best response: the lower bound.
@@ -83,18 +102,6 @@ def secured(graph: Graph, nodes: Nodes, plan: Floats, work: Floats) -> Floats:
     The adversary knows the world and the node, so backward induction finds that response.
     """
     values = np.ones(nodes.worlds[-1])
-    weights, slot_values = work[0], work[1]
-    for node in range(len(nodes.state) - 1, -1, -1):
-        state, worlds = nodes.state[node], nodes.worlds[node]
-        if nodes.actions[node] == nodes.actions[node + 1]:
-            continue
-        weigh_branches(graph, state, plan[nodes.actions[node] :], weights)
-        _value_slots(graph, nodes, node, weights, values, slot_values)
-        values[worlds : nodes.worlds[node + 1]] = 0.0
-        first = graph.infoset_slots[graph.state_infosets[state]]
-        for infoset in range(graph.state_infosets[state], graph.state_infosets[state + 1]):
-            least = np.inf
-            for slot in range(graph.infoset_slots[infoset], graph.infoset_slots[infoset + 1]):
-                least = min(least, slot_values[U(slot - first)] * graph.slot_share[slot])
-            values[worlds + graph.infoset_world[infoset]] += least
+    for node in range(len(nodes.state) - 2, -1, -1):
+        secure_node(graph, nodes, node, plan, values, work)
     return values

@@ -70,7 +70,13 @@ def flatten(graph: Graph, nodes: Nodes) -> Lists:
     _, first, tie, members = np.unique(digests, True, True, True)
 
     return Lists(
-        *(nodes.actions, first[tie].astype(np.uint32), 1.0 / members[tie], link_action, link_branch),
+        *(
+            nodes.actions,
+            first[tie].astype(np.uint32),
+            1.0 / members[tie],
+            link_action,
+            link_branch,
+        ),
         *(branch_node, nodes.child, graph.branch_copies[branches].astype(np.float64)),
         *(ranges(sizes(graph.infoset_slots, infosets)), infoset_node, infoset_world),
         *(graph.slot_share[slots], rows),
@@ -170,7 +176,9 @@ def train(
             if end - start > 1 and chance > 0.0:
                 for action in range(start, end):
                     totals.plan[action] += weight * chance * now.plan[action]
-                    gains[action] = tied_gains[lists.action_tie[action]] * lists.tie_share[action] / chance
+                    gains[action] = (
+                        tied_gains[lists.action_tie[action]] * lists.tie_share[action] / chance
+                    )
                 _match(start, end, keep, gains, regrets.plan, now.plan)
 
 

@@ -108,7 +108,11 @@ class Writer:
     def order_images(self, state: State, orders: int, left: int) -> list[tuple[Seating, Facts]]:
         """Each way to give these orders to other twins: the seating that undoes it, and the orders."""
         claims, targets = seat_list(state.claims, state.seats), seat_list(orders, state.seats)
-        given = [(say.LOOKS if claims[s] == SEER else say.GUARDS, s, t) for s, t in enumerate(targets) if s != t]
+        given = [
+            (say.LOOKS if claims[s] == SEER else say.GUARDS, s, t)
+            for s, t in enumerate(targets)
+            if s != t
+        ]
         return [
             (seating, tuple(sorted([Fact(kind, seat, seating[to]) for kind, seat, to in given])))
             for seating in twin_swaps(state, left)
@@ -134,7 +138,10 @@ def swapped(seats: int, twins: int, named: list[int], others: tuple[int, ...]) -
     stand_ins = dict(zip(named, others, strict=True))
     rest = (seat for seat in members(twins) if seat not in others)
     return tuple(
-        [stand_ins[s] if s in stand_ins else next(rest) if twins >> s & 1 else s for s in range(seats)]
+        [
+            stand_ins[s] if s in stand_ins else next(rest) if twins >> s & 1 else s
+            for s in range(seats)
+        ]
     )
 
 
@@ -148,5 +155,7 @@ def twin_swaps(state: State, left: int) -> list[Seating]:
 def describe(time: str, state: State) -> str:
     """A note that tells a reader who claims what, such as ``Day: ABC Villager, D Seer``."""
     groups = groupby(enumerate(seat_list(state.claims, state.seats)), key=lambda pair: pair[1])
-    claims = (f"{''.join(LETTERS[seat] for seat, _ in pairs)} {WORDS[claim]}" for claim, pairs in groups)
+    claims = (
+        f"{''.join(LETTERS[seat] for seat, _ in pairs)} {WORDS[claim]}" for claim, pairs in groups
+    )
     return f"{time}: {', '.join(claims)}"
