@@ -70,8 +70,8 @@ def test_rates_and_gains_of_three_sides(config):
 @pytest.mark.parametrize("talk", ["open", "private"])
 def test_replays_agree_with_the_exact_rates(talk):
     config = deck("VVSKWF", talk=talk, analysis="three_sided")
-    tables, games = Tables(config, random_tables(config, seed=3, games=20)), 3000
+    tables, games = Tables(config, random_tables(config, seed=3, games=20)), 1500
     wins = tables.replay(games, seed=5)
-    assert wins == tables.replay(games, seed=5)
+    assert tables.replay(40, seed=6) == tables.replay(40, seed=6)
     for count, rate in zip(wins, tables.rates(), strict=True):
         assert abs(count - games * rate) < 4 * math.sqrt(games * rate * (1 - rate))

@@ -111,10 +111,12 @@ def test_a_lower_bound_raised_everywhere_fails(tmp_path):
 
 
 def test_a_weaker_adversary_than_stated_fails(tmp_path):
-    solve("mansion4", {"villagers": 3, "talk": "private"}, out=tmp_path)
-    (tmp_path / "adversary.csv").write_text("step,if,chance,do,letters,next\n")
+    solve("mansion4", out=tmp_path)
+    (tmp_path / "adversary.csv").write_text(
+        "step,if,chance,do,letters,next\nstart,A is Werewolf,1,A claims Seer,,\n"
+    )
     (failed,) = [check.claim for check in verify_result(tmp_path).checks if not check.passed]
-    assert "no plan wins more than 0.75 (recomputed" in failed
+    assert "no plan wins more than 0.3333333333 (recomputed: 0.5)" in failed
 
 
 @pytest.mark.slow

@@ -1,6 +1,8 @@
 """The checks of win rates: with no talk, and of three sides that follow tables."""
 
+import gc
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -94,9 +96,11 @@ def _starts(result: Mapping[str, Any]) -> Check:
 def _gain(tables: Tables, side: int, rate: Number, gain: float) -> Check:
     claim = f"by deviating, {_NAMES[side]} can gain at most {shown(gain)}"
     most = float(rate + gain + SLACK)
-    try:
+    best = None
+    with suppress(OutOfWorkError):
         best = tables.best_response(side, Work(stated.GAIN_LIMIT), most)
-    except OutOfWorkError:
+    if best is None:
+        gc.collect()  # The next side's search needs this one's memory.
         return stated.not_checked(claim, stated.GAIN_LIMIT)
     if best > most + SLACK:
         return Check(f"{claim} (recomputed: {shown(best - rate)})", False)
