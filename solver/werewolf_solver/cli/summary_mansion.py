@@ -34,7 +34,7 @@ def lines(result: Mapping[str, Any]) -> list[str]:
         assumed = (
             "Assumed: attacks, looks and guards are compulsory, and the night is simultaneous."
         )
-    return [title(config), "", *body, f"{assumed} See docs/mansion.md."]
+    return [title(config), "", *body, assumed]
 
 
 def title(config: MansionConfig) -> str:
@@ -82,19 +82,19 @@ def _false_claims(claims: Sequence[str]) -> str:
 
 def _guarantee(config: MansionConfig, result: Mapping[str, Any]) -> list[str]:
     guarantee, details = result["village_guarantee"], result["details"]
-    headline = f"The Village's guarantee: {_between(guarantee)}"
+    value = _between(guarantee)
     if guarantee["exact"] is not None:
-        headline += f", proven to be exactly {guarantee['exact']}"
+        value = f"proven to be exactly {guarantee['exact']}, about {guarantee['lower']:.4%}"
     elif "exact_bounds" in details:
-        headline += " (bounds proven in fractions; no exact value was proven)"
-    text = [headline + "."]
+        value += " (bounds proven in fractions; no exact value was proven)"
+    text = [f"The Village's guarantee: {value}."]
     if not result["converged"]:
         text.append(
             f"Stopped before the tolerance of {details['tolerance']:g}. The bounds are still true."
         )
     if config.foxes:
         text += [
-            "One plan wins this often even if the Werewolves and the Fox pool what they know.",
+            "One plan wins at least this often, even if the Werewolves and the Fox pool what they know.",
             "It is a floor, not a predicted win rate: for those, --set analysis=three_sided.",
         ]
     else:
@@ -109,23 +109,22 @@ def _claims(result: Mapping[str, Any]) -> Iterator[str]:
         return
     worst = min(profiles, key=lambda entry: entry["upper"])
     lead = "Most harmful claims" if result["converged"] else "Most harmful claims found"
-    yield (
-        f"{lead}: {_false_claims(worst['claims'])}; the other liars claim Villager."
-        if (VILLAGER in worst["claims"] and len(set(worst["claims"])) > 1)
-        else f"{lead}: {_false_claims(worst['claims'])}."
-    )
+    rest = VILLAGER in worst["claims"] and len(set(worst["claims"])) > 1
+    yield f"{lead}: {_false_claims(worst['claims'])}{'; any other liar claims Villager' * rest}."
     if set(worst["claims"]) != {VILLAGER}:
         yield f"If every liar claims Villager, the guarantee is {_between(honest)}."
 
 
 def _day_one(config: MansionConfig, details: Mapping[str, Any]) -> Iterator[str]:
     worst = min(details["profiles"], key=lambda entry: entry["upper"])["claims"]
-    main = ([], [claim for claim in worst if claim != VILLAGER])
+    main: tuple[list[str], ...] = ([], [claim for claim in worst if claim != VILLAGER])
     openings = [entry for entry in details["opening"] if entry["claims"] in main]
     if openings:
         example = ", for one way of naming players" if config.first_night_look else ""
-        yield f"On day 1, execute (by claim, drawing lots among those who claim alike{example}):"
+        yield f"On day 1, execute (drawing lots among those who claim alike{example}):"
     for entry in sorted(openings, key=lambda entry: len(entry["claims"])):
         shares = sorted(entry["execute"].items(), key=lambda pair: -pair[1])
-        mix = ", ".join(f"a {role} {chance:.1%}" for role, chance in shares if chance >= 5e-4)
+        mix = ", ".join(
+            f"a claimed {role} {chance:.1%}" for role, chance in shares if chance >= 5e-4
+        )
         yield f"  with {_false_claims(entry['claims'])}: {mix}"

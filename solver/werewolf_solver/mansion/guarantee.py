@@ -35,7 +35,7 @@ def analyse(config: MansionConfig, options: Options, control: Control) -> Answer
         "tolerance": tolerance,
         "profiles": [{"claims": list(p.profile), **_floats(p.lower, p.upper)} for p in profiles],
         "honest": _floats(honest.lower, honest.upper),
-        "opening": list(_openings(config, profiles, honest)),
+        "opening": list(_openings(config, profiles)),
     }
     if proven:
         details["exact_bounds"] = {"lower": str(lower), "upper": str(upper)}
@@ -68,8 +68,9 @@ def _solve(
     if options.method is None and tree.fits(config, quickly=not options.exact):
         return "lp", tree.solve(config, options, control)
     from werewolf_solver.mansion.public import guarantee as public
+    from werewolf_solver.mansion.public import size
 
-    if options.method is None and not public.fits(config) and tree.fits(config, False):
+    if options.method is None and not size.fits(config) and tree.fits(config, False):
         return "lp", tree.solve(config, options, control)
     return "cfr", public.solve(config, tolerance, control, exact=options.exact)
 
@@ -79,16 +80,19 @@ def _floats(lower: float | Fraction, upper: float | Fraction) -> dict[str, float
     return {"lower": min(1.0, float(lower), float(upper)), "upper": min(1.0, float(upper))}
 
 
-def _openings(
-    config: MansionConfig, profiles: list[ProfileBounds], honest: ProfileBounds
-) -> Iterator[dict[str, Any]]:
+def _openings(config: MansionConfig, profiles: list[ProfileBounds]) -> Iterator[dict[str, Any]]:
     """The first execution under each profile; where that costs a table, the main ones only."""
     for one in profiles:
         mixes: Iterable[Mapping[str, float | Fraction]] = [one.opening] if one.opening else []
-        if not mixes and one.plan is not None and one in (honest, profiles[0]):
+        if not mixes and one.plan is not None and (one is profiles[0] or _is_plain(one)):
             mixes = Tables(config, [village_table([one]), StepTable()]).first_executions(
                 one.profile
             )
         if mix := next(filter(None, mixes), None):
             execute = {role: float(chance) for role, chance in mix.items()}
             yield {"claims": [c for c in one.profile if c != VILLAGER], "execute": execute}
+
+
+def _is_plain(one: ProfileBounds) -> bool:
+    """Whether at most one role is claimed falsely."""
+    return one.profile.count(VILLAGER) >= len(one.profile) - 1

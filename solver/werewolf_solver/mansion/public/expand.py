@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from werewolf_solver.engine.jit import kernel
+from werewolf_solver.engine.jit import inner, kernel
 from werewolf_solver.mansion.bits.records import Ints, Records, intern, sized_for
 from werewolf_solver.mansion.bits.worlds import SEATS, count, entry, with_entry
 from werewolf_solver.mansion.public.rules import Rules
@@ -114,16 +114,27 @@ def expand(rules: Rules, states: Records, numbers: Ints, budget: int) -> tuple[R
         if budget < 0:
             break
     return states, Piece(
-        *(np.array(state_worlds), np.array(state_actions), np.array(state_branches))
-        + (np.array(state_infosets), np.array(action_links), np.array(link_branch))
-        + (np.array(branch_entries), np.array(branch_child), np.array(branch_copies))
-        + (np.array(branch_seen), np.array(branch_seats), np.array(entry_slot))
-        + (np.array(entry_world), np.array(infoset_slots), np.array(infoset_world))
-        + (np.array(slot_ways), np.array(slot_habit))
+        np.array(state_worlds),
+        np.array(state_actions),
+        np.array(state_branches),
+        np.array(state_infosets),
+        np.array(action_links),
+        np.array(link_branch),
+        np.array(branch_entries),
+        np.array(branch_child),
+        np.array(branch_copies),
+        np.array(branch_seen),
+        np.array(branch_seats),
+        np.array(entry_slot),
+        np.array(entry_world),
+        np.array(infoset_slots),
+        np.array(infoset_world),
+        np.array(slot_ways),
+        np.array(slot_habit),
     )
 
 
-@kernel
+@inner
 def _opens_infoset(slots: Ints, slot: int) -> bool:
     opens = slot == 0
     for column in range(SLOT_CHOICE):
@@ -131,7 +142,7 @@ def _opens_infoset(slots: Ints, slot: int) -> bool:
     return opens
 
 
-@kernel
+@inner
 def _gather(outcomes: Ints, pairs: Ints) -> int:
     """Take the outcomes that look like the first: copy their slots and worlds, and strike them."""
     seen, size = outcomes[0, 0], 0
@@ -143,7 +154,7 @@ def _gather(outcomes: Ints, pairs: Ints) -> int:
     return size
 
 
-@kernel
+@inner
 def _unbarred(barred: int, dead: int) -> int:
     for seat in range(15):
         if (dead >> seat | dead >> entry(barred, seat)) & 1:
@@ -151,7 +162,7 @@ def _unbarred(barred: int, dead: int) -> int:
     return barred
 
 
-@kernel
+@inner
 def _like_deaths(twins: int, dead: int) -> int:
     """How many sets of deaths differ from this one only among the twins."""
     size = count(twins)

@@ -3,7 +3,7 @@
 At each state the Village picks an *action* and the adversary, in one of its information sets,
 picks a *slot*. An action links to *branches*, one for each thing that the Village may then see.
 A branch leads to one state, and its *entries* say which slots lead to which of that state's worlds.
-The chance of an entry is that of its action and slot, times the branch's copies and the slot's share.
+An entry's chance is that of its action and slot, times the branch's copies and the slot's share.
 """
 
 from collections import Counter
@@ -27,6 +27,8 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 _OUTCOMES_PER_PIECE = 1_000_000
+_ENTRIES_PER_ORDER = 100
+"""The least to expect. It refuses in time a first night that would not fit in memory."""
 _WIDE_COLUMNS = ("branch_seen", "branch_seats")
 
 
@@ -52,6 +54,7 @@ class Graph(NamedTuple):
     infoset_world: Indices
     slot_share: Floats
     slot_habit: Indices
+    """A weight for each slot under the default attacks, which is where training starts."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,8 @@ def build(
     opening: Opening, shared_targets: bool, most_entries: int, control: Control
 ) -> Atlas | None:
     """The graph of a profile, or None if it is too large or the run is stopped."""
+    if not shared_targets and _ENTRIES_PER_ORDER * opening.joint_orders > most_entries:
+        return None
     rules = kernel_rules(opening.config, shared_targets)
     states = new_records(1024, 16384)
     intern(states, np.array([0, 0, 0, IN_ORDER, 0]))

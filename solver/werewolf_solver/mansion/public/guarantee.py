@@ -8,42 +8,28 @@ a run gives the same result on any machine, however its two threads are schedule
 from concurrent.futures import ThreadPoolExecutor
 
 from werewolf_models.config import MansionConfig
-from werewolf_models.errors import TooLargeError
-from werewolf_models.mansion.deck import cards, claim_profiles
+from werewolf_models.mansion.deck import claim_profiles
 from werewolf_solver._run import Control
 from werewolf_solver.mansion.bounds import ProfileBounds
 from werewolf_solver.mansion.public.attempt import Attempt
 from werewolf_solver.mansion.public.opening import Opening
+from werewolf_solver.mansion.public.size import check_size
 
 _THREADS = 2
 _MOST_THINNING = 0.005
 _ROUNDING = 1e-14
-_MOST_ESTIMATED = 6e7
 _MOST_WORK = 6e10
 """Entries times iterations, after which a run without a time limit ends: about ten minutes."""
 _MOST_ROUNDS = 200
 _HONEST_ROUNDS = 12
 
 
-def fits(config: MansionConfig) -> bool:
-    """Whether the deck's graphs can be held. Every deck of up to nine players can."""
-    return len(cards(config)) <= 9 or estimated_entries(config) <= _MOST_ESTIMATED
-
-
 def solve(
     config: MansionConfig, tolerance: float, control: Control, *, exact: bool = False
 ) -> list[ProfileBounds]:
     """Bounds for each profile, such that those of the guarantee are `tolerance` apart."""
-    if not fits(config):
-        raise TooLargeError(
-            f"this deck is too large: its graphs of public states would have about "
-            f"{estimated_entries(config):.0e} entries, and the limit is {_MOST_ESTIMATED:.0e}"
-        )
+    check_size(config)
     return [attempt.bounds() for attempt in attempts(config, 0.999 * tolerance, control)]
-
-
-def estimated_entries(config: MansionConfig) -> float:
-    return 1e7 * 10 ** (len(cards(config)) - 9)
 
 
 def attempts(config: MansionConfig, tolerance: float, control: Control) -> list[Attempt]:

@@ -12,7 +12,7 @@ from werewolf_solver.mansion.public.graph import Flags, Floats, Graph, Indices, 
 
 
 class Nodes(NamedTuple):
-    """Nodes in order of play. Node i has `worlds[i] : worlds[i + 1]` and so on, as its state has."""
+    """Nodes in order of play. Node i has the range `worlds[i] : worlds[i + 1]`, and so on."""
 
     state: Indices
     shared: Flags

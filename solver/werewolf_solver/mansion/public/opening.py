@@ -2,7 +2,7 @@
 
 The claims are put in a fixed order, so the Village sees only who names whom under
 `first_night_look`. The adversary picks a *stance*: which claim is the Fox's, and whether each
-false Seer names an ally or a stranger. The deal then makes all worlds of that stance equally likely.
+false Seer names an ally or a stranger. The deal makes all worlds of that stance equally likely.
 """
 
 from collections import Counter
@@ -41,6 +41,8 @@ class Opening:
         self.seats = range(len(self.claims))
         self.namers = [s for s in self.seats if self.claims[s] == SEER and config.first_night_look]
         self.has_rival_orders = SEER in profile or KNIGHT in profile
+        sent = self.claims.count(SEER) + self.claims.count(KNIGHT)
+        self.joint_orders = (len(self.claims) - 1) ** sent
         self._patterns: dict[Names, Names] = {}
 
     def namings(self) -> Iterator[Names]:

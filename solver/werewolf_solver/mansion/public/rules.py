@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion import facts
 from werewolf_models.mansion.game import VILLAGE, Mansion
-from werewolf_solver.engine.jit import lean
+from werewolf_solver.engine.jit import inner
 from werewolf_solver.mansion.bits.worlds import FOX_AT, SEATS, count, liars
 
 
@@ -25,7 +25,7 @@ class Rules(NamedTuple):
     """Not a rule: all claimed Seers get one target, and all claimed Knights. It only restricts
     the Village, so lower bounds stay true and upper bounds do not."""
     hopeless: NDArray[np.bool_]
-    """By night or day, then by the living Knights, Seers, other village roles, Werewolves, Foxes."""
+    """By day or night, and the living Knights, Seers, other village roles, Werewolves, Foxes."""
 
 
 def kernel_rules(config: MansionConfig, shared_targets: bool) -> Rules:
@@ -68,7 +68,7 @@ def _hopeless(config: MansionConfig) -> NDArray[np.bool_]:
     return np.array(cells).reshape(shape)
 
 
-@lean
+@inner
 def is_hopeless(
     rules: Rules, night: int, world: int, living: int, seers: int, knights: int
 ) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from werewolf_solver.engine.jit import kernel, lean
+from werewolf_solver.engine.jit import inner, kernel, lean
 from werewolf_solver.mansion.bits.records import Ints, Records, find, has_room, intern
 from werewolf_solver.mansion.public.graph import Floats, Graph
 from werewolf_solver.mansion.public.nodes import Nodes
@@ -67,8 +67,8 @@ def told_values(graph: Graph, nodes: Nodes, reply: Floats, work: Floats) -> Floa
     return told
 
 
-@lean
-def open_node(graph: Graph, nodes: Nodes, search: Search, depth: int) -> None:
+@inner
+def _open_node(graph: Graph, nodes: Nodes, search: Search, depth: int) -> None:
     """Bound each branch of the node at one depth of the stack, from its belief."""
     node, flows = search.node[depth], search.flows[depth]
     state, base = nodes.state[node], nodes.branches[node]
@@ -85,8 +85,8 @@ def open_node(graph: Graph, nodes: Nodes, search: Search, depth: int) -> None:
         search.lower[depth, local] = lower * graph.branch_copies[branch]
 
 
-@lean
-def descend(graph: Graph, nodes: Nodes, search: Search, depth: int, local: int) -> None:
+@inner
+def _descend(graph: Graph, nodes: Nodes, search: Search, depth: int, local: int) -> None:
     """Put a branch's node and belief on the stack, one deeper."""
     node, belief = search.node[depth], search.beliefs[depth + 1]
     branch = graph.state_branches[nodes.state[node]] + local
@@ -98,7 +98,7 @@ def descend(graph: Graph, nodes: Nodes, search: Search, depth: int, local: int) 
         belief[graph.entry_world[at]] += flow * graph.branch_copies[branch]
 
 
-@lean
+@inner
 def _write_key(nodes: Nodes, search: Search, depth: int) -> tuple[int, float]:
     """Write the memory's key for one depth of the stack. Returns its length, and the scale."""
     node, belief, key = search.node[depth], search.beliefs[depth], search.keys[depth]
@@ -111,7 +111,7 @@ def _write_key(nodes: Nodes, search: Search, depth: int) -> tuple[int, float]:
     return size + 1, scale
 
 
-@lean
+@inner
 def _next_branch(graph: Graph, nodes: Nodes, search: Search, depth: int) -> tuple[int, float]:
     """The best-looking action's least settled branch (or -1 if none is open), and its value."""
     state = nodes.state[search.node[depth]]
@@ -140,13 +140,13 @@ def best_response(graph: Graph, nodes: Nodes, search: Search, top: int) -> float
             known = find(search.memory, search.keys[depth, :length])
             if known < 0:
                 search.allowance[0] -= 1
-                open_node(graph, nodes, search, depth)
+                _open_node(graph, nodes, search, depth)
         if known >= 0:
             value = search.remembered[known] * scale
         else:
             local, value = _next_branch(graph, nodes, search, depth)
             if local >= 0 and search.allowance[0] > 0:
-                descend(graph, nodes, search, depth, local)
+                _descend(graph, nodes, search, depth, local)
                 depth, entering = depth + 1, True
                 continue
             length, scale = _write_key(nodes, search, depth)
@@ -177,7 +177,7 @@ def appraise(
     for world in range(nodes.worlds[node + 1] - nodes.worlds[node]):
         search.beliefs[0, world] = belief[world]
         secured += belief[world] * search.secured[nodes.worlds[node] + world]
-    open_node(graph, nodes, search, 0)
+    _open_node(graph, nodes, search, 0)
     upper, lower = search.upper[0], search.lower[0]
     gaps, costs = np.zeros(branches), np.full(branches, np.inf)
     beliefs = np.zeros((branches, search.beliefs.shape[1]))
@@ -190,7 +190,7 @@ def appraise(
             sum_links(graph, state, upper, values)
             worthwhile = plan[nodes.actions[node] + action] > 0.0 or values[action] > secured
             if worthwhile and upper[local] - lower[local] > _CLOSED * upper[local]:
-                descend(graph, nodes, search, 0, np.int64(local))
+                _descend(graph, nodes, search, 0, np.int64(local))
                 for world in range(beliefs.shape[1]):
                     beliefs[local, world] = search.beliefs[1, world]
                 upper[local] = best_response(graph, nodes, search, 1)

@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from werewolf_solver.engine.jit import kernel, lean
+from werewolf_solver.engine.jit import inner, kernel, lean
 from werewolf_solver.mansion.bits.records import Ints, intern, sized_for
 from werewolf_solver.mansion.bits.worlds import (
     CLEARED,
@@ -41,9 +41,7 @@ NEWS_AT: Final = 16
 VICTORY: Final = 1 << 62
 UNLOCKED: Final = 15
 SLOT_COLUMNS: Final = 7
-SLOT_WORLD, SLOT_VIEW, SLOT_ORDERS, SLOT_LOCK, SLOT_CHOICE, SLOT_WAYS, SLOT_HABIT = range(
-    SLOT_COLUMNS
-)
+SLOT_CHOICE, SLOT_WAYS, SLOT_HABIT = 4, 5, 6
 
 
 class Stage(NamedTuple):
@@ -56,7 +54,8 @@ class Stage(NamedTuple):
     """What is seen, the adversary's slot, and the next world."""
     slots: Ints
     """The adversary's choices: the kept world's index; what it sees (the world, its own orders
-    and the lock); the attacked seat or the reports; and how many cases share the slot's weight."""
+    and the lock); the attacked seat or the reports; how many cases share the slot's weight; and its
+    weight under the default attacks."""
 
 
 @kernel
@@ -67,14 +66,14 @@ def stage_of(rules: Rules, state: State) -> Stage:
     return _dawn(state) if state.phase == DAWN else _night(rules, state)
 
 
-@lean
+@inner
 def _put(table: Ints, row: int, values: tuple[int, ...]) -> int:
     for column, value in enumerate(values):
         table[row, column] = value
     return row + 1
 
 
-@lean
+@inner
 def _seen(rules: Rules, world: int, claims: int, dead: int) -> int:
     seen, shift = dead, NEWS_AT
     while rules.reveal_roles and dead:
@@ -117,7 +116,7 @@ def _day(rules: Rules, state: State) -> Stage:
     return Stage(actions[:taken], outcomes[:used], slots)
 
 
-@lean
+@inner
 def relevant_claimants(state: State, role: int) -> int:
     """The mask of those who claim a role and hold it in some world."""
     claimants, relevant = claiming(state.claims, state.seats, role), 0
@@ -189,7 +188,7 @@ def adversary_view(
     return _seat_next(new_seats, twins, left, left)[0], own_orders, alike
 
 
-@lean
+@inner
 def _seat_next(new_seats: int, twins: int, left: int, mask: int) -> tuple[int, int]:
     while left & mask:
         seat = lowest(left & mask)
@@ -266,7 +265,7 @@ def _night(rules: Rules, state: State) -> Stage:
     return Stage(actions, outcomes[:used], slots[:filled])
 
 
-@lean
+@inner
 def _are_first(dead: int, twins: int) -> bool:
     """Whether the dead twins are the first ones: those deaths stand for all like them."""
     spared = twins & ~dead
@@ -334,7 +333,7 @@ def widest_reports(state: State) -> tuple[Ints, Ints]:
     return reports[:kept], fits[:kept]
 
 
-@lean
+@inner
 def _inside(inner: Ints, outer: Ints) -> bool:
     for at in range(len(inner)):
         if inner[at] > outer[at]:

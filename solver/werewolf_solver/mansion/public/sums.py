@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from werewolf_solver.engine.jit import kernel, lean
+from werewolf_solver.engine.jit import inner, kernel, lean
 from werewolf_solver.mansion.public.graph import Floats, Graph
 from werewolf_solver.mansion.public.nodes import Nodes
 
@@ -22,7 +22,7 @@ def weigh_branches(graph: Graph, state: int, plan: Floats, weights: Floats) -> N
                 weights[graph.link_branch[link]] += chance
 
 
-@lean
+@inner
 def flow_to_slots(graph: Graph, state: int, belief: Floats, reply: Floats, flows: Floats) -> None:
     """The weight that each slot of one node passes to each of its entries."""
     first = graph.infoset_slots[graph.state_infosets[state]]
@@ -33,7 +33,7 @@ def flow_to_slots(graph: Graph, state: int, belief: Floats, reply: Floats, flows
             flows[local] = weight * reply[local] * graph.slot_share[slot]
 
 
-@lean
+@inner
 def _value_slots(
     graph: Graph, nodes: Nodes, node: int, weights: Floats, values: Floats, slot_values: Floats
 ) -> None:
@@ -52,7 +52,7 @@ def _value_slots(
                 )
 
 
-@lean
+@inner
 def sum_links(graph: Graph, state: int, branch_values: Floats, action_values: Floats) -> None:
     """The value of each action of one node, from those of its branches."""
     first = graph.state_actions[state]
@@ -63,7 +63,7 @@ def sum_links(graph: Graph, state: int, branch_values: Floats, action_values: Fl
         action_values[U(action - first)] = value
 
 
-@lean
+@inner
 def mix_slots(graph: Graph, state: int, reply: Floats, slot_values: Floats, values: Floats) -> None:
     """The value of each world of one node, from those of its slots."""
     for world in range(U(graph.state_worlds[state + 1] - graph.state_worlds[state])):
@@ -76,7 +76,7 @@ def mix_slots(graph: Graph, state: int, reply: Floats, slot_values: Floats, valu
         values[graph.infoset_world[infoset]] += value
 
 
-@lean
+@inner
 def secure_node(
     graph: Graph, nodes: Nodes, node: int, plan: Floats, values: Floats, work: Floats
 ) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from werewolf_solver.engine.jit import kernel
+from werewolf_solver.engine.jit import inner, kernel
 from werewolf_solver.mansion.public.graph import Floats, Graph
 from werewolf_solver.mansion.public.nodes import Nodes
 from werewolf_solver.mansion.public.sums import secure_node, weigh_branches
@@ -53,7 +53,7 @@ def _reach(graph: Graph, nodes: Nodes, plan: Floats, weights: Floats) -> Floats:
 def _drop_moves(
     graph: Graph, nodes: Nodes, plan: Floats, reach: Floats, price: float, work: Floats
 ) -> float:
-    """From the end of the game back, keep only the likeliest moves that a node cannot do without."""
+    """From the end of the game back, keep the likeliest moves that a node cannot do without."""
     values, before = np.ones(len(reach)), np.empty(len(reach))
     full = plan.copy()
     for node in range(len(nodes.state) - 2, -1, -1):
@@ -81,7 +81,7 @@ def _drop_moves(
     return float(values[0])
 
 
-@kernel
+@inner
 def _add_likeliest(full: Floats, kept: Floats) -> bool:
     """Take one more of a node's moves, if any is left, and scale those taken to add to one."""
     best = -1

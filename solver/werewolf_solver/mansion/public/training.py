@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from werewolf_solver.engine.jit import kernel, lean
+from werewolf_solver.engine.jit import inner, kernel, lean
 from werewolf_solver.mansion.public.graph import Flags, Floats, Graph, Indices, ranges
 from werewolf_solver.mansion.public.nodes import Nodes, Strategies, positions, sizes
 
@@ -83,7 +83,7 @@ def flatten(graph: Graph, nodes: Nodes) -> Lists:
     )
 
 
-@lean
+@inner
 def _match(start: int, end: int, keep: float, gains: Floats, regret: Floats, mix: Floats) -> None:
     """One step of predictive regret matching+ on the choices `start : end`."""
     mean = total = 0.0
@@ -98,7 +98,7 @@ def _match(start: int, end: int, keep: float, gains: Floats, regret: Floats, mix
             mix[at] = gains[at] / total
 
 
-@lean
+@inner
 def _follow_plan(lists: Lists, plan: Floats, tremble: float, weights: Floats, own: Floats) -> None:
     """The weight of each branch, and the chance that the plan's own moves reach each node."""
     weights[:] = 0.0
@@ -192,7 +192,7 @@ def mark_reachable(lists: Lists, played: Flags, worlds: Flags, branches: Flags) 
             worlds[reached] = branches[branch] = True
 
 
-@lean
+@inner
 def _row(entries: Indices, at: int) -> tuple[int, int, int, int]:
     row = np.uint64(at)
     return entries[row, 0], entries[row, 1], entries[row, 2], entries[row, 3]

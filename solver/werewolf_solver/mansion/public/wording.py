@@ -106,7 +106,7 @@ class Writer:
         return Exit(tuple(range(state.seats)), self.table.add(cases, note))
 
     def order_images(self, state: State, orders: int, left: int) -> list[tuple[Seating, Facts]]:
-        """Each way to give these orders to other twins: the seating that undoes it, and the orders."""
+        """Each way to give these orders to other twins, with the seating that undoes it."""
         claims, targets = seat_list(state.claims, state.seats), seat_list(orders, state.seats)
         given = [
             (say.LOOKS if claims[s] == SEER else say.GUARDS, s, t)
@@ -134,7 +134,7 @@ def seat_list(packed: int, seats: int) -> list[int]:
 
 
 def swapped(seats: int, twins: int, named: list[int], others: tuple[int, ...]) -> Seating:
-    """The seating that puts the `others` in the `named` twins' places, and keeps the rest in order."""
+    """The seating with the `others` in the `named` twins' places, and the rest in order."""
     stand_ins = dict(zip(named, others, strict=True))
     rest = (seat for seat in members(twins) if seat not in others)
     return tuple(

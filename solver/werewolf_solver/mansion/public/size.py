@@ -1,0 +1,42 @@
+"""How large a deck's graphs will be, known before any is built."""
+
+from werewolf_models.config import MansionConfig
+from werewolf_models.errors import TooLargeError
+from werewolf_models.mansion.deck import cards
+from werewolf_solver.mansion.bits.worlds import MAX_SEATS
+
+_ALWAYS_TAKEN = 9
+_MOST_ENTRIES = 5e7
+
+
+def estimated_entries(config: MansionConfig) -> float:
+    """The entries of all profiles' graphs with shared targets.
+
+    A fit to 22 decks of 8 to 15 players, each of which it meets within a factor of three.
+    """
+    players, liars = len(cards(config)), config.werewolves + config.foxes
+    entries: float = 1.75 * (players - liars - config.werewolves) ** 2.25
+    entries *= 4**config.seers * 6.5**config.mediums * 12.5**config.knights
+    entries *= 10.7 ** (config.werewolves - 1) * (57 if config.seers else 6.7) ** config.foxes
+    if config.knights and not config.repeat_guard:
+        entries *= 5
+    if config.seers and config.first_night_look:
+        entries = 3 * entries + 1000 * (players - 1) ** (liars + 1)
+    return entries
+
+
+def fits(config: MansionConfig) -> bool:
+    """Whether the method takes the deck, as it does every one of up to nine players."""
+    players = len(cards(config))
+    small = players <= MAX_SEATS and estimated_entries(config) <= _MOST_ENTRIES
+    return small or players <= _ALWAYS_TAKEN
+
+
+def check_size(config: MansionConfig) -> None:
+    """Refuse a deck that does not fit."""
+    if not fits(config):
+        raise TooLargeError(
+            f"this deck is too large: its graphs of public states would have about "
+            f"{estimated_entries(config):.0e} entries for {len(cards(config))} players, and the "
+            f"limits are {_MOST_ENTRIES:.0e} and {MAX_SEATS}"
+        )
