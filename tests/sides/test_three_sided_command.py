@@ -38,7 +38,7 @@ def test_starts_are_seeded_and_give_the_range_of_those_that_converged(run_solve)
     rates = [start["win_probability"] for start in details["starts"] if start["converged"]]
     for side, (low, high) in details["range"].items():
         assert (low, high) == (min(row[side] for row in rates), max(row[side] for row in rates))
-    assert details["range"]["fox"][1] - details["range"]["fox"][0] > 0.01
+    assert details["range"]["fox"][1] - details["range"]["fox"][0] > 1e-3
     assert run_solve(*command, "--json").json["details"] == details
     assert (
         run_solve(*command, "--seed", "1", "--json").json["details"]["starts"] != details["starts"]

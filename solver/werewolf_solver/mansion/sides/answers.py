@@ -93,12 +93,14 @@ class _Answer:
     def _rebuild(self, detail: int, threaten: bool = False) -> None:
         """Solve the profile afresh without histories, unless its graph is too large."""
         effort, branch = self._trial.effort, self._branch
+        by_fox = [pair for pair in branch.pairs if pair[1] not in self._trial.support.fox]
         try:
-            game = effort.build(branch.pairs, detail)
+            game = effort.build(branch.pairs, detail, by_fox=by_fox)
         except GraphTooLargeError:
             self._finest, self._may_threaten = detail - 1, self._may_threaten and not threaten
             return
         branch.threatens |= threaten
+        game.resent(1.0 if branch.threatens else _TIE_BREAK)
         self._train(game, effort.shares(FORGETFUL_ITERATIONS, [game]))
         game.freeze(effort.tolerance)
         branch.game, self._can_refine = game, detail != DEAF
@@ -108,7 +110,12 @@ class _Answer:
         trial, effort = self._trial, self._trial.effort
         rounds = Rounds(effort)
         beliefs = self._train(game, rounds.shares([game]))
+        taken = []
         while (left := gain()) > effort.tolerance:
+            taken.append(self._taken())
+            if not effort.earnest and len(taken) > 1 and taken[-1] > max(left / 2, 0.8 * taken[-2]):
+                self._can_refine = False  # The gain is a real one, and it is not shrinking.
+                break
             worths = [game.worth(side, beliefs, effort.control) for side in range(3)]
             gaps = [(side, beliefs, best - now) for side, (now, best) in enumerate(worths)]
             believed = max(float(gains.max()) for _, _, gains in gaps)
@@ -135,14 +142,9 @@ class _Answer:
         beliefs, mean = np.zeros_like(weights[VILLAGE]), np.zeros_like(weights[VILLAGE])
         mean[cells] = CLAIM_TREMBLE
         for share in shares:
-            suspicion = np.exp(self._suspicion) / np.exp(self._suspicion).sum()
-            beliefs[cells] = suspicion * (kept + CLAIM_TREMBLE)
+            beliefs[cells] = np.exp(self._suspicion) * (kept + CLAIM_TREMBLE)
             beliefs /= beliefs.sum()
             mean += share * beliefs
-            if not game.frozen:
-                spite = 1.0 if self._branch.threatens else _TIE_BREAK
-                innocence = 1 - np.bincount(sides, suspicion, 3)[WEREWOLVES:]
-                game.payoffs[VILLAGE, WEREWOLVES:] = spite * np.maximum(innocence, 0.0)
             for side in sorted({*game.movers, *sides}):
                 game.step(side, beliefs, np.ones_like(trial.mixes[side]), share)
             worths = {side: game.learnt_worth(side, weights[side]) for side in sides}
@@ -152,6 +154,11 @@ class _Answer:
         game.conclude()
         self._branch.worths.clear()
         return mean / float(mean.sum())
+
+    def _taken(self) -> float:
+        """The most that a stray gains with the strategy that it has learnt."""
+        now = [self._trial.worth(self._branch, side).now[choice] for side, choice in self.strays]
+        return float((now - self._allowances()).max())
 
     def _allowances(self) -> Floats:
         """How much each stray could win in this profile without gaining overall."""

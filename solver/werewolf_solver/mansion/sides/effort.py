@@ -1,7 +1,7 @@
 """What a search may spend: memory, work and rounds. Only its time limit depends on the machine."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from weakref import WeakSet
 
 import numpy as np
@@ -12,14 +12,14 @@ from werewolf_solver.mansion.sides.opening import Claims, Pair
 from werewolf_solver.mansion.sides.subgame import Subgame
 
 GRAPH_BYTES = 600 * 2**20
-_ALL_BYTES = 2000 * 2**20
+_ALL_BYTES = 1500 * 2**20
 _ALL_WORK, _WORK_PER_GAP, _EARNEST_WORK_PER_GAP = 3e10, 1.5e9, 8e9
 """Work is counted in entries visited by an iteration. A core does about 1e8 in a second."""
 _WORK_PER_CALL, _WORK_PER_BUILT_ENTRY = 20_000, 50
 _PATIENCE = 10
-_FULL_STEP_EVERY = 7
+_FULL_STEP_EVERY = 5
 _FIRST_WIDTH, _LARGEST_WIDTH = 100, 3200
-_FIRST_ITERATIONS, _MOST_ITERATIONS = 84, 2400
+_FIRST_ITERATIONS, _MOST_ITERATIONS = 100, 2400
 _LEAST_SHARE_OF_GAP = 0.002
 
 
@@ -40,10 +40,16 @@ class Effort:
         """Whether to stop: at the time limit or, where there is none, at the limit on work."""
         return self.control.stopped or (self.control.time_limit is None and self.work > _ALL_WORK)
 
-    def build(self, pairs: Sequence[Pair], detail: int, limit: int = GRAPH_BYTES) -> Subgame:
+    def build(
+        self,
+        pairs: Sequence[Pair],
+        detail: int,
+        limit: int = GRAPH_BYTES,
+        by_fox: Container[Pair] = (),
+    ) -> Subgame:
         """A new subgame. Raises GraphTooLargeError: for time, only once there is an answer."""
         control = self.control if math.isfinite(self.best_gain) else None
-        game = Subgame(self.claims, pairs, detail, min(limit, self._room()), control)
+        game = Subgame(self.claims, pairs, by_fox, detail, min(limit, self._room()), control)
         self._alive.add(game)
         self.work += _WORK_PER_BUILT_ENTRY * game.learning_entries
         return game

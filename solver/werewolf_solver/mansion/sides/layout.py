@@ -66,7 +66,7 @@ ENTRY: Final = np.dtype(
         ("source", "u2"),
         ("werewolves", "u2"),
         ("fox", "u2"),
-        ("target", "i2"),  # A slot of the child, or -1 minus the winning side.
+        ("target", "i2"),  # A slot of the child, or -1 minus the end.
     ],
     align=True,
 )

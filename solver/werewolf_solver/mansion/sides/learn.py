@@ -38,6 +38,8 @@ class Pace(NamedTuple):
     """How far a forgetful node favours the histories that the side itself steers towards."""
     inertia: float
     """The least total regret, per unit of reach. It keeps a fresh strategy from jumping."""
+    prunes: bool
+    """Whether to leave out the side's own unplayed moves too, and trust their last WORTH."""
     weight: float
     """This pass's share of the average strategy."""
 
@@ -67,6 +69,8 @@ def _weigh(moves: Rows, learnt: Floats, own: bool, pace: Pace) -> None:
         for at in range(first, first + width):
             if not own:
                 learnt[at, WEIGHT] = (1 - pace.tremble) * learnt[at, PLAY] + pace.tremble / width
+            elif pace.prunes and learnt[at, PLAY] == 0:
+                learnt[at, WEIGHT] = 0.0
             elif total > 0:
                 usual = learnt[at, AVERAGE] / total
                 learnt[at, WEIGHT] = pace.focus * usual + (1 - pace.focus) / width
@@ -166,9 +170,10 @@ def improve(
         for at in range(low, high):
             learnt[at, UTILITY] = reached[at] = 0.0
         for slot in range(first, last):
-            slots[slot, worth] = 0.0
+            if slots[slot, REACH] > 0:
+                slots[slot, worth] = 0.0
         for edge in arrays.edges[node["edge"] : node["edge"] + node["edges"]]:
-            if edge["copies"] == 0 or learnt[edge["plan"], WEIGHT] == 0:
+            if edge["copies"] == 0 or (side != VILLAGE and learnt[edge["plan"], WEIGHT] == 0):
                 continue
             base, plan = arrays.nodes[max(edge["child"], 0)]["slot"], edge["plan"]
             played = edge["copies"] * learnt[plan, PLAY]

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import combinations, combinations_with_replacement, permutations, product
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from werewolf_solver.mansion.bits.records import Ints
 from werewolf_solver.mansion.bits.worlds import FOX_AT, SEER, WEREWOLF, WORDS, entry, moved
 from werewolf_solver.mansion.sides.graph import Graph, GraphTooLargeError
 from werewolf_solver.mansion.sides.layout import Floats
-from werewolf_solver.mansion.sides.rules import MEMORY_AT
+from werewolf_solver.mansion.sides.rules import FOX_STRAYED, MEMORY_AT
 from werewolf_solver.mansion.sides.symmetry import canonical
 
 _MOST_NAMINGS = 5_000
@@ -71,8 +71,11 @@ class Claims:
         """What the table hears of two choices, apart from the names."""
         return tuple(sorted((*(role for role, _ in self.werewolves[pair[0]]), *self.fox[pair[1]])))
 
-    def open(self, graph: Graph, pairs: Sequence[Pair]) -> Roots:
-        """Add the first days of some pairs of choices that share one profile."""
+    def open(self, graph: Graph, pairs: Sequence[Pair], by_fox: Container[Pair]) -> Roots:
+        """Add the first days of some pairs of choices that share one profile.
+
+        In those `by_fox`, the Fox strays from the claims that it plays.
+        """
         claims = self.heard(self.profile(pairs[0]))
         seers = [seat for seat, role in enumerate(claims) if role == SEER]
         namings = Counter(self.seated(claims, names)[1] for names in self.namings(seers))
@@ -80,7 +83,11 @@ class Claims:
         deal_orders = math.factorial(self.config.villagers) * math.factorial(self.config.werewolves)
         rows, by_names = [], {}
         for names, seatings in namings.items():
-            found = [row for row in self._worlds(claims, names) if row[2] in pairs]
+            found = [
+                (world | FOX_STRAYED if pair in by_fox else world, chance, pair)
+                for world, chance, pair in self._worlds(claims, names)
+                if pair in pairs
+            ]
             if not found:
                 continue
             worlds = np.array([world for world, _, _ in found])

@@ -16,7 +16,7 @@ from werewolf_solver.mansion.sides.layout import Arrays, Floats, Rows, as_int
 from werewolf_solver.mansion.sides.rules import VILLAGE, WEREWOLVES
 
 CEILING: Final = 3
-"""A slot's row holds each side's chance to win, then a ceiling on each side's best payoff."""
+"""A slot's row holds each side's payoff, then a ceiling on each side's best payoff."""
 _GRID: Final = 2.0**34
 _NOISE: Final = 1e-13
 
@@ -77,7 +77,7 @@ def evaluate(
                         rows[source, side] += chance * values[base + target, side]
                         best[source, own] += others * values[base + target, CEILING + side]
                     else:
-                        rows[source, side] += chance * (side == -1 - target)
+                        rows[source, side] += chance * payoffs[side, -1 - target]
                         best[source, own] += others * payoffs[side, -1 - target]
         for slot in range(node["slots"]):
             for side in range(3):
@@ -144,8 +144,7 @@ def _open(arrays: Arrays, search: Search, index: int, top: int, first_arc: int) 
                 arc = arcs[heads[own]]
                 arc["value"] += mass * values[target, CEILING + side]
                 bounds[own] += mass * values[target, CEILING + side]
-                for winner in range(3):
-                    arc["now"] += mass * values[target, winner] * payoffs[winner]
+                arc["now"] += mass * values[target, side]
     return end
 
 

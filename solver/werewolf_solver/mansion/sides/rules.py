@@ -50,7 +50,11 @@ MEMORY_AT: Final = 40
 WEIGHT_AT: Final = 51
 """In a state with a history: worlds that differ here may differ in probability."""
 TAGS: Final = 1 << (WEIGHT_AT - MEMORY_AT)
-PRESENT: Final = FOX_KNOWN - 1
+FOX_STRAYED: Final = 1 << 62
+"""Set from the first day on where the Fox made a claim that it does not play. Nobody sees it."""
+ENDS: Final = 6
+"""An end is the winning side, plus 3 where FOX_STRAYED is set."""
+PRESENT: Final = FOX_KNOWN - 1 | FOX_STRAYED
 """The bits that a state without a history keeps."""
 LOCK_AT: Final = SEER_FOUND_AT
 """In a view, the locked room plus one takes the place of the findings."""
@@ -242,20 +246,19 @@ def liar_moves(rules: Rules, state: State, side: int, view: int) -> Ints:
 
 @kernel
 def outcome(rules: Rules, state: State, world: int, plan: int, lies: int) -> tuple[int, int]:
-    """What all observe, and the next world; or in its place -1 minus the side that has won.
+    """What all observe, and the next world; or in its place -1 minus the end.
 
     `plan` is the Village's move, and `lies` the attack or all the false reports.
     """
-    honest = ~liars(world)
+    honest, notes = ~liars(world), world & (FOX_KNOWN | FOX_STRAYED)
     if state.stage == DAWN:
         heard = lies
         if state.seers & honest:
             heard |= (world >> SEER_FOUND_AT & 7) + 1 << 4 * lowest(state.seers & honest)
         if state.mediums & honest:
             heard |= (world >> MEDIUM_FOUND_AT & 7) + 1 << 4 * lowest(state.mediums & honest)
-        return heard, without(world, 0) | world & FOX_KNOWN
+        return heard, without(world, 0) | notes
 
-    notes = world & FOX_KNOWN
     if state.stage == DAY:
         dead = marked(plan)
         role = role_of(world, state.claims, lowest(dead))
@@ -286,4 +289,5 @@ def outcome(rules: Rules, state: State, world: int, plan: int, lies: int) -> tup
     others = state.seats - count(dead) - werewolves - (0 if rules.fox_counts else foxes)
     if 0 < werewolves < others:
         return deaths, after | (notes if foxes else notes & ~FOX_KNOWN)
-    return deaths, -1 - (FOX if foxes else WEREWOLVES if werewolves else VILLAGE)
+    winner = FOX if foxes else WEREWOLVES if werewolves else VILLAGE
+    return deaths, -1 - winner - (3 if world & FOX_STRAYED else 0)

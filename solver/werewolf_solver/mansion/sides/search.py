@@ -116,9 +116,8 @@ class _Search:
         """Search without the dear trials first, and then in earnest."""
         first = [HONEST]
         if self._at_random:
-            choices = range(len(self._roles[WEREWOLVES]))
-            cheap = [at for at in choices if self._boldness((WEREWOLVES, at)) <= (1, 0)]
-            first.append(HONEST.changed(WEREWOLVES, {int(self.effort.random.choice(cheap))}))
+            drawn = int(self.effort.random.choice(self._mild(WEREWOLVES)))
+            first.append(HONEST.changed(WEREWOLVES, {drawn}))
         # Without a Fox there are no threats to fall back on, so nothing is worth putting off.
         if self.effort.claims.config.foxes:
             self._follow(first)
@@ -131,7 +130,10 @@ class _Search:
         self._try_again()
 
     def _follow(self, waiting: list[Support]) -> None:
-        """Try pure claims, going on to the most tempting deviation from each."""
+        """Try pure claims, going on to the most tempting deviation from each.
+
+        If none is left, a tempted side tries its other mild claims: they may pay it enough.
+        """
         for _ in range(_PURE_TRIALS):
             waiting = [at for at in waiting if at not in self._tried and at not in self._put_off]
             if self._over() or not waiting:
@@ -139,6 +141,7 @@ class _Search:
             support = waiting.pop()
             for _, (side, choice) in sorted(self._try(support, self._at_random)):
                 waiting.append(support.changed(side, {choice}))
+                waiting[:0] = [support.changed(side, {at}) for at in self._mild(side)[::-1]]
 
     def _mix(self) -> None:
         """From the closest trial, add the most tempting deviations to the support one by one."""
@@ -156,9 +159,10 @@ class _Search:
         foxes = bool(self.effort.claims.config.foxes)
         for support in self._closest()[:_REPEATED_TRIALS]:
             if not self._over():
-                _, (tempted, _) = max(self._tried[support].temptations, default=(0, (VILLAGE, 0)))
+                tempted = {side for gain, (side, _) in self._tried[support].temptations if gain}
+                favourite = tempted.pop() if len(tempted) == 1 else VILLAGE
                 scrambled = self._at_random or self.effort.earnest
-                self._try(support, scrambled, tempted if foxes else None)
+                self._try(support, scrambled, favourite if foxes else None)
 
     def _closest(self) -> list[Support]:
         return sorted(self._tried, key=lambda support: self._tried[support].gain)
@@ -197,8 +201,8 @@ class _Search:
 
         gap, paying = path.settle(_ROUNDS_BEFORE_A_LOOK), []
         if gap > effort.tolerance:
-            mild = [stray for stray in strays if self._boldness(stray)[0] <= 1]
-            paying = self._answer(answers, mild, SHARED)
+            single = [stray for stray in strays if self._boldness(stray)[0] <= 1]
+            paying = self._answer(answers, single, SHARED)
         if max(paying, default=(0.0,))[0] <= _PLAIN_GAIN:
             effort.doing = solving
             gap = path.settle()
@@ -226,6 +230,10 @@ class _Search:
             if paying:
                 break
         return paying
+
+    def _mild(self, side: int) -> list[int]:
+        """The choices with at most one false role, and no false Seer."""
+        return [at for at in range(len(self._roles[side])) if self._boldness((side, at)) <= (1, 0)]
 
     def _boldness(self, stray: Stray) -> tuple[int, int]:
         """A choice's false roles, and its false Seers, whose graphs are by far the largest."""

@@ -5,7 +5,7 @@ side could gain get nodes of their own. These form a game with all but perfect r
 small and learns fast.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +16,18 @@ from werewolf_solver.mansion.sides.deviation import Deviation, Visit
 from werewolf_solver.mansion.sides.graph import Graph, with_length
 from werewolf_solver.mansion.sides.layout import MOST_PER_NODE, MOVES, SLOTS, Floats
 from werewolf_solver.mansion.sides.opening import Claims, Pair
-from werewolf_solver.mansion.sides.rules import DEAF, FOX, VILLAGE, WEREWOLVES, own_part, rules_of
+from werewolf_solver.mansion.sides.rules import (
+    DEAF,
+    ENDS,
+    FOX,
+    VILLAGE,
+    WEREWOLVES,
+    own_part,
+    rules_of,
+)
 
-_FORGETFUL = learn.Pace(tremble=0.02, focus=0.9, inertia=0.0, weight=0.0)
-_REMEMBERING = learn.Pace(tremble=1e-4, focus=0.0, inertia=0.1, weight=0.0)
+_FORGETFUL = learn.Pace(tremble=0.02, focus=0.9, inertia=0.0, prunes=False, weight=0.0)
+_REMEMBERING = learn.Pace(tremble=1e-4, focus=0.0, inertia=0.1, prunes=True, weight=0.0)
 _LEAST_FORGETFUL = 0.05
 _LEAST_REMEMBERING = 1e-3
 
@@ -41,20 +49,20 @@ class Subgame:
         self,
         claims: Claims,
         pairs: Sequence[Pair],
+        by_fox: Container[Pair],
         detail: int,
         limit: float,
         control: Control | None,
     ) -> None:
         self.claims, self.pairs, self.detail = claims, pairs, detail
         self.graph = Graph(rules_of(claims.config, detail))
-        self.roots = claims.open(self.graph, pairs)
+        self.roots = claims.open(self.graph, pairs, by_fox)
         self.graph.complete(limit, control)
         self._choices = np.zeros_like(self.roots.fox), self.roots.werewolves, self.roots.fox
-        self.payoffs = np.eye(3)
-        """Each side's payoff by winner. Only the Village's changes, and only off the path."""
+        self.payoffs = np.tile(np.eye(3), ENDS // 3)
+        """Each side's payoff by end. Only the Village's changes, and only off the path."""
         self.leanings = np.zeros((3, 3))
-        """Added to the payoffs in learning, but in no bound."""
-        self.frozen = False
+        """By winner, what is added to the payoffs in learning, on the path and in no bound."""
         self._pace, self._least = _FORGETFUL, _LEAST_FORGETFUL
         self._order = self.graph.in_order()
         moves, slots = self.graph.arrays.used[[MOVES, SLOTS]]
@@ -78,6 +86,10 @@ class Subgame:
         """The size of the part of the graph that learns."""
         return int(self.graph.entries_of(self._order).sum())
 
+    def resent(self, spite: float) -> None:
+        """Give the Village so much for a win by the liar that did not stray."""
+        self.payoffs[VILLAGE, [FOX, 3 + WEREWOLVES]] = spite
+
     def scramble(self, random: np.random.Generator) -> None:
         """Go on from a random strategy in the nodes that learn."""
         weights = random.exponential(size=len(self.strategy)) ** 3
@@ -92,11 +104,13 @@ class Subgame:
         `beliefs` weighs each pair of choices, and `own` the side's choices in the average.
         """
         slots, arrays = self._learner.slots, self.graph.arrays
-        pace = self._pace._replace(weight=share, tremble=self._pace.tremble if share else 0.0)
+        pace = self._pace._replace(tremble=0.0)
+        if share:
+            pace = self._pace._replace(prunes=False, weight=share)
         slots[self.roots.slots, learn.REACH] = self._root_chances(beliefs)
         slots[self.roots.slots, learn.OWN_REACH] = own[self._choices[side]]
         learn.spread(arrays, self._learner, self._order, side, pace)
-        payoffs = self.payoffs[side] + self.leanings[side]
+        payoffs = self.payoffs[side] + np.tile(self.leanings[side], ENDS // 3)
         learn.improve(arrays, self._learner, self._order, side, payoffs, pace)
 
     def learnt_worth(self, side: int, weights: Floats) -> Floats:
@@ -113,13 +127,10 @@ class Subgame:
 
     def freeze(self, tolerance: float) -> None:
         """From now on only the nodes with a history learn, finely enough for this tolerance."""
-        self.frozen = True
         self._least = min(tolerance, _LEAST_REMEMBERING)
         self._pace = _REMEMBERING._replace(tremble=self._least * 0.1)
         self._order = self.graph.in_order(with_history=True)
-        self._learner.slots[:, learn.WORTH :] = (
-            self._values[:, :3] @ (self.payoffs + self.leanings).T
-        )
+        self._learner.slots[:, learn.WORTH :] = self._values[:, :3] @ (np.eye(3) + self.leanings).T
         self._restart()
 
     def keep(self) -> None:
@@ -127,14 +138,12 @@ class Subgame:
         self.kept = self.strategy.copy()
 
     def rates(self, weights: Floats) -> Floats:
-        """Each side's chance to come to this subgame and win it."""
+        """Each side's chance to come to this subgame, on the path, and win it."""
         return self._root_chances(weights) @ self._values[self.roots.slots, :3]
 
     def worth(self, side: int, weights: Floats, control: Control) -> Worth:
         """What a side gets here from each choice, and an upper bound on what it could get."""
-        now = self._by_choice(
-            side, weights, self._values[self.roots.slots, :3] @ self.payoffs[side]
-        )
+        now = self._by_choice(side, weights, self._values[self.roots.slots, side])
         best = np.zeros_like(now)
         for choice, visit in self._first_visits(side, weights):
             best[choice] += self._deviation(side).value(visit, control)
