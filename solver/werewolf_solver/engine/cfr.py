@@ -54,7 +54,7 @@ def fresh_state(layout: Layout, strategy: Floats, plan: Floats) -> State:
     """A learner without regrets, given its first strategy and plan in block order."""
     regret, average, value = np.zeros((3, len(plan)))
     mean, total = np.zeros((2, BLOCK))
-    live, idle = (np.zeros(size, np.uint32) for size in (4 * BLOCK, len(layout.blocks.table)))
+    live, idle = (np.zeros(size, np.uint32) for size in (4 * BLOCK, len(layout.blocks.table) + 1))
     return State(regret, strategy, plan, average, value, mean, total, live, idle)
 
 

@@ -150,6 +150,11 @@ def _play(blocks: Blocks, matrix: Matrix, state: State, weight: float, player: i
     for block in range(blocks.first_block[player], blocks.first_block[player + 1]):
         base, infoset = uint64(table[block, 0]), uint64(table[block, 1])
         count, width = uint64(table[block, 2]), uint64(table[block, 3])
+        asleep = idle[block]
+        for at in range(uint64(blocks.first_feeder[block]), uint64(blocks.first_feeder[block + 1])):
+            asleep &= idle[blocks.feeder[at]]
+        if asleep:
+            continue
         for j in range(count):
             reach[j] = plan[parent[infoset + j]]
         unreached = _all_zero(reach, uint64(0), count)

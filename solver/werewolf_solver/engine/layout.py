@@ -28,6 +28,8 @@ class Blocks(NamedTuple):
     table: Indices  # A row for each block: first sequence, first information set, count, width.
     upward: Indices  # The same rows, deepest first but else in order: memory is read forwards.
     parent: Indices
+    first_feeder: Indices  # By block: where its entries of `feeder` begin.
+    feeder: Indices  # The blocks that hold its parents. An empty sequence is one past the last.
 
 
 class Pattern(NamedTuple):
@@ -121,6 +123,18 @@ class Layout:
         )
 
 
+def _feeders(table: Indices, parent: Indices, roots: Indices) -> tuple[Indices, Indices]:
+    """For each block, the blocks that hold its parents."""
+    count = len(table)
+    holder = np.zeros(roots[-1], dtype=np.int64)
+    holder[table[1:, 0]] = 1
+    holder = np.cumsum(holder)
+    holder[roots[:-1]] = count
+    pairs = np.repeat(np.arange(count) << 32, table[:, 2]) | holder[parent]
+    pairs = np.unique(pairs[np.diff(pairs, prepend=-1) != 0])
+    return indices(np.searchsorted(pairs >> 32, np.arange(count + 1))), indices(pairs & 0xFFFFFFFF)
+
+
 _layouts: WeakKeyDictionary[Tree, Layout] = WeakKeyDictionary()
 
 
@@ -133,9 +147,9 @@ def layout_of(tree: Tree) -> Layout:
         arranged = map(_arrange, tree.players, roots.tolist(), bases.tolist())
         places, origins, tables, upward, parents = zip(*arranged, strict=True)
         first_block = indices(np.cumsum([0] + [len(table) for table in tables]))
-        blocks = Blocks(
-            indices(roots), first_block, *map(np.concatenate, (tables, upward, parents))
-        )
+        root, table, parent = indices(roots), np.concatenate(tables), np.concatenate(parents)
+        feeders = _feeders(table, parent, root)
+        blocks = Blocks(root, first_block, table, np.concatenate(upward), parent, *feeders)
         leaves = [place[own] for place, own in zip(places, tree.leaf_sequences, strict=True)]
         _layouts[tree] = Layout(blocks, places, origins, np.stack(leaves))
     return _layouts[tree]
