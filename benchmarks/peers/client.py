@@ -21,7 +21,9 @@ class PeerError(Exception):
 
 
 def _last_line(text: str) -> str:
-    return (text.strip().splitlines() or ["no message"])[-1]
+    """The last line that names an error, or else the last of all."""
+    lines = text.strip().splitlines() or ["it was killed without a message"]
+    return ([line for line in lines if "error" in line.lower()] or lines)[-1]
 
 
 def _python_312() -> str:

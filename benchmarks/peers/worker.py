@@ -9,6 +9,7 @@ Times are CPU seconds of iterating alone: a peer's set-up and its checks are fre
 import json
 import math
 import os
+import resource
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +18,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyspiel
+
+MEMORY = 4 << 30  # A peer that needs more fails, and spares the machine.
 
 
 class Run(NamedTuple):
@@ -152,6 +155,7 @@ def efg_lines(name: str) -> Iterator[str]:
 
 
 def serve(peer: str, path: str) -> None:
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # LiteEFG prints banners.
     start = PEERS[peer](f"efg_game(filename={path})")
