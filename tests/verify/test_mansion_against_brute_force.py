@@ -39,7 +39,7 @@ THREE_SIDED = [
     case("VVKW", analysis="three_sided"),
     case("VVVWF", reveal_roles=True, analysis="three_sided"),
     case("VVMWF", analysis="three_sided", slow=True),
-    case("VVSWF", talk="private", first_night_look=True, analysis="three_sided", slow=True),
+    case("VSWF", fox_counts=True, first_night_look=True, analysis="three_sided", slow=True),
 ]
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from werewolf_models.config import MansionConfig
+from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.game import SIDES
 from werewolf_solver.verify.checks import Check
 from werewolf_solver.verify.mansion import stated
@@ -96,12 +97,12 @@ def _starts(result: Mapping[str, Any]) -> Check:
 def _gain(tables: Tables, side: int, rate: Number, gain: float) -> Check:
     claim = f"by deviating, {_NAMES[side]} can gain at most {shown(gain)}"
     most = float(rate + gain + SLACK)
-    best = None
+    best, limit = None, stated.gain_limit(len(cards(tables.game.config)))
     with suppress(OutOfWorkError):
-        best = tables.best_response(side, Work(stated.GAIN_LIMIT), most)
+        best = tables.best_response(side, Work(limit), most)
     if best is None:
         gc.collect()  # The next side's search needs this one's memory.
-        return stated.not_checked(claim, stated.GAIN_LIMIT)
+        return stated.not_checked(claim, limit)
     if best > most + SLACK:
         return Check(f"{claim} (recomputed: {shown(best - rate)})", False)
     return Check(claim, True)

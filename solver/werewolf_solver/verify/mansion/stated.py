@@ -15,8 +15,10 @@ SLACK: Final = Fraction(1, 10**9)
 WORK_LIMIT: Final = 12_000_000
 """The steps that the search for one bound may take: a few minutes and gigabytes."""
 
-GAIN_LIMIT: Final = 3_000_000
-"""The same for each side's gain, which on large decks is mostly out of reach."""
+
+def gain_limit(players: int) -> int:
+    """The steps for each side's gain. On a large deck it is mostly out of reach, so stop early."""
+    return 3_000_000 if players <= 7 else 500_000
 
 
 def chance(stated: object) -> float:
