@@ -4,6 +4,7 @@ The tables are rounded to fractions, and both best responses are taken afresh un
 """
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -12,44 +13,70 @@ from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._run import Control
 from werewolf_solver.formats.step_table import Case, StepTable
-from werewolf_solver.mansion.bounds import ProfileBounds, adversary_table, village_table
+from werewolf_solver.mansion.bounds import (
+    ProfileBounds,
+    TableWriter,
+    adversary_table,
+    village_table,
+)
 from werewolf_solver.verify.mansion.stated import WORK_LIMIT
 from werewolf_solver.verify.mansion.tables import Tables
 from werewolf_solver.verify.mansion.work import OutOfWorkError, Work
 
-_GRID = 720720 * 1024
+GRID = 720720 * 1024
 """Every small denominator divides it, so the thirds and sevenths of simple mixes survive."""
 
 
 def in_fractions(
     config: MansionConfig, profiles: list[ProfileBounds], control: Control
 ) -> list[ProfileBounds]:
-    """The same strategies with proven bounds; unchanged if the run stops or the search is too long."""
-    if all(isinstance(bound, Fraction) for one in profiles for bound in (one.lower, one.upper)):
-        return profiles
-    worst = min(profiles, key=lambda one: (one.upper, one.reply is None))
-    proven = []
-    try:
-        for one in profiles:
-            if control.stopped:
-                return profiles
-            control.report(f"Proving the bounds in fractions against {', '.join(one.profile)}")
-            plan, reply = StepTable(), StepTable()
-            _copy(village_table([one]), plan)
-            if one is worst:
-                _copy(adversary_table([one]), reply)
-            tables = Tables(config, [plan, reply], exact=True)
-            lower = tables.floor(one.profile)
-            if lower < one.lower - 1e-6:
-                lower = tables.secured(one.profile, Work(WORK_LIMIT))
-            one = replace(one, lower=Fraction(lower), plan=partial(_copy, plan), opening=None)
-            if reply.start:
-                upper = Fraction(tables.best_response(VILLAGE, Work(WORK_LIMIT)))
-                one = replace(one, upper=upper, reply=partial(_copy, reply))
-            proven.append(one if reply.start else replace(one, upper=Fraction(1), reply=None))
-    except OutOfWorkError:
-        return profiles
-    return proven
+    """The same strategies with proven bounds; unchanged if the run stops or a search is too long.
+
+    Bounds that are fractions already are kept. Of the upper bounds, only the least is proven.
+    """
+    proven = list(profiles)
+    with suppress(OutOfWorkError):
+        for number, one in enumerate(profiles):
+            if not isinstance(one.lower, Fraction):
+                if control.stopped:
+                    return profiles
+                control.report(f"Proving a bound in fractions against {', '.join(one.profile)}")
+                proven[number] = _with_proven_lower(config, one)
+        worst = min(proven, key=lambda one: (one.upper, one.reply is None))
+        if isinstance(worst.upper, Fraction):
+            return proven
+        if not control.stopped:
+            control.report("Proving the upper bound in fractions")
+            reply = StepTable()
+            _copy(adversary_table([worst]), reply)
+            if not reply.start:
+                return with_upper(proven, worst, Fraction(1), None)
+            tables = Tables(config, [StepTable(), reply], exact=True)
+            upper = Fraction(tables.best_response(VILLAGE, Work(WORK_LIMIT)))
+            return with_upper(proven, worst, upper, partial(_copy, reply))
+    return profiles
+
+
+def with_upper(
+    profiles: list[ProfileBounds], worst: ProfileBounds, upper: Fraction, reply: TableWriter | None
+) -> list[ProfileBounds]:
+    """The profiles once one has a proven upper bound, which no unproven one may undercut."""
+    return [
+        replace(one, upper=upper, reply=reply)
+        if one is worst
+        else replace(one, upper=max(upper, one.upper), reply=None)
+        for one in profiles
+    ]
+
+
+def _with_proven_lower(config: MansionConfig, one: ProfileBounds) -> ProfileBounds:
+    plan = StepTable()
+    _copy(village_table([one]), plan)
+    tables = Tables(config, [plan, StepTable()], exact=True)
+    lower = tables.floor(one.profile)
+    if lower < one.lower - 1e-6:
+        lower = tables.secured(one.profile, Work(WORK_LIMIT))
+    return replace(one, lower=Fraction(lower), plan=partial(_copy, plan), opening=None)
 
 
 def _copy(source: StepTable, target: StepTable) -> None:
@@ -57,7 +84,7 @@ def _copy(source: StepTable, target: StepTable) -> None:
     numbers: dict[int | None, int | None] = {None: None}
 
     def copied(case: Case) -> Case:
-        chances = _rounded([row.chance for row in case.choices])
+        chances = rounded([row.chance for row in case.choices])
         rows = (
             row._replace(chance=chances[row.chance], next=numbers[row.next]) for row in case.choices
         )
@@ -68,11 +95,11 @@ def _copy(source: StepTable, target: StepTable) -> None:
     target.start += map(copied, source.start)
 
 
-def _rounded(chances: list[float | Fraction]) -> dict[float | Fraction, Fraction]:
+def rounded(chances: list[float | Fraction], grid: int = GRID) -> dict[float | Fraction, Fraction]:
     """Fractions that add to one. Equal chances stay equal, so a symmetric mix stays symmetric."""
     counts = Counter(chances)
     if not any(isinstance(chance, float) for chance in counts):
         return {chance: Fraction(chance) for chance in counts}
-    shares = {chance: round(chance * count * _GRID) for chance, count in counts.items()}
-    shares[max(shares, key=shares.__getitem__)] += _GRID - sum(shares.values())
-    return {chance: Fraction(share, counts[chance] * _GRID) for chance, share in shares.items()}
+    shares = {chance: round(chance * count * grid) for chance, count in counts.items()}
+    shares[max(shares, key=shares.__getitem__)] += grid - sum(shares.values())
+    return {chance: Fraction(share, counts[chance] * grid) for chance, share in shares.items()}

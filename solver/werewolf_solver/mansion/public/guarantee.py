@@ -18,6 +18,8 @@ from werewolf_solver.mansion.public.size import check_size
 _THREADS = 2
 _MOST_THINNING = 0.005
 _ROUNDING = 1e-14
+_PROOF_ROOM = 1e-7
+"""A proof needs each plan to stay above the upper bound, or else to keep all moves that count."""
 _MOST_WORK = 6e10
 """Entries times iterations, after which a run without a time limit ends: about ten minutes."""
 _MOST_ROUNDS = 200
@@ -29,10 +31,17 @@ def solve(
 ) -> list[ProfileBounds]:
     """Bounds for each profile, such that those of the guarantee are `tolerance` apart."""
     check_size(config)
-    return [attempt.bounds() for attempt in attempts(config, 0.999 * tolerance, control)]
+    every = attempts(config, 0.999 * tolerance, control, exact=exact)
+    if exact:
+        from werewolf_solver.mansion.public.proof import prove
+
+        return prove(every, control)
+    return [attempt.bounds() for attempt in every]
 
 
-def attempts(config: MansionConfig, tolerance: float, control: Control) -> list[Attempt]:
+def attempts(
+    config: MansionConfig, tolerance: float, control: Control, *, exact: bool = False
+) -> list[Attempt]:
     """The finished work on each profile, the honest one first."""
     every = [Attempt(Opening(config, profile)) for profile in claim_profiles(config)]
     honest = every[0]
@@ -70,11 +79,11 @@ def attempts(config: MansionConfig, tolerance: float, control: Control) -> list[
             rounds = [min(4, largest // a.entries) if a.entries else 1 for a in batch]
             list(threads.map(advance, batch, rounds, [upper] * len(batch)))
         lower, upper = min(a.lower for a in every), min(a.upper for a in every)
-        list(threads.map(lambda attempt: _finish(attempt, lower, upper, tolerance), every))
+        list(threads.map(lambda attempt: _finish(attempt, lower, upper, tolerance, exact), every))
     return every
 
 
-def _finish(attempt: Attempt, lower: float, upper: float, tolerance: float) -> None:
+def _finish(attempt: Attempt, lower: float, upper: float, tolerance: float, exact: bool) -> None:
     """Shorten a plan's table with a little of the room that the bounds leave."""
     attempt.release()
     gap = min(attempt.upper - attempt.lower, 1.0)
@@ -84,4 +93,7 @@ def _finish(attempt: Attempt, lower: float, upper: float, tolerance: float) -> N
         if upper - lower <= tolerance
         else (upper - lower) / 100
     )
-    attempt.thin(max(attempt.lower - room, lower - overall) - _ROUNDING)
+    least = max(attempt.lower - room, lower - overall) - _ROUNDING
+    if exact:
+        least = max(least, min(upper + _PROOF_ROOM, attempt.lower - _PROOF_ROOM))
+    attempt.thin(least)
