@@ -60,11 +60,9 @@ def _solve(
     if options.method == "lp":
         return "lp", tree.solve(config, options, control)
     if config.talk == "private":
-        if tree.fits(config, quickly=False):
-            return options.method or "lp", tree.solve(config, options, control)
-        from werewolf_solver.mansion.private import guarantee as private
+        from werewolf_solver.mansion.private import route
 
-        return "sampled_cfr", private.solve(config, tolerance, control)
+        return route.solve(config, options, tolerance, control)
     if options.method is None and tree.fits(config, quickly=not options.exact):
         return "lp", tree.solve(config, options, control)
     from werewolf_solver.mansion.public import guarantee as public

@@ -17,8 +17,10 @@ from werewolf_solver.formats.step_table import StepTable
 from werewolf_solver.mansion.bits.records import Ints
 from werewolf_solver.mansion.bounds import Profile
 from werewolf_solver.mansion.private.deals import Claims, Deals
-from werewolf_solver.mansion.private.plan import Grain, Plan, sparse_plan
+from werewolf_solver.mansion.private.moves import Grain
+from werewolf_solver.mansion.private.plan import Plan, sparse_plan
 from werewolf_solver.mansion.private.plan_table import write_plan
+from werewolf_solver.mansion.private.polish import polished
 from werewolf_solver.mansion.private.reply import Reply, default_reply, sparse_reply
 from werewolf_solver.mansion.private.reply_table import write_reply
 from werewolf_solver.mansion.private.responses import OutOfWorkError, Responder
@@ -26,21 +28,23 @@ from werewolf_solver.mansion.private.rules import ADVERSARY, MAX_PLAYERS
 from werewolf_solver.mansion.private.selfplay import BATCH, SelfPlay
 
 THREADS: Final = 2
-PLAN_WORK: Final = 3_000_000
-"""A plan that takes more to judge is too large for `solve verify` to check."""
+_PLAN_WORK: Final = 30_000_000
+_MOST_EDGES: Final = 700_000
+"""A larger plan would make a table of many tens of megabytes."""
 _PLAN_GRAINS: Final = (
     Grain(2.0, 1.0, 1),
-    Grain(3e-3, 0.2, 3),
-    Grain(5e-4, 0.15, 3),
+    Grain(2e-3, 0.2, 3),
     Grain(1e-4, 0.1, 4),
     Grain(0.0, 0.03, 6),
 )
+_BROAD_GRAINS: Final = (Grain(0.0, 0.05, 2, True), Grain(3e-2, 0.2, 2, True))
 _REPLY_GRAINS: Final = (2.0, 2e-2, 2e-3, 2e-4, 0.0)
-_WORTH_MORE_ROWS: Final = 5e-4
-"""A larger table must be this much better than a smaller one of the same spell."""
+_FIRST_POLISH: Final = 150_000
+_POLISH_GROWTH: Final = 8
+_CLEAR_GAIN: Final = 5e-4
 _MOST_LIARS: Final = 4
 _MOST_WORLDS: Final = 600
-_MOST_BYTES: Final = 1800 << 20
+_MOST_BYTES: Final = 1000 << 20
 
 Task = Callable[[], object]
 
@@ -69,9 +73,8 @@ class Attempt:
         self.reply: Reply | None = None
         self.lower, self.upper = 0.0, 1.0
         self.games = 0
-        self.games_at_gain = 0
-        """How many games had been played when `lower` last rose by a clear step."""
-        self._lower_at_gain = -np.inf
+        self._games_at_gain, self._lower_at_gain = 0, -np.inf
+        self._next_polish = _FIRST_POLISH
 
     @cached_property
     def claims(self) -> Claims:
@@ -101,28 +104,48 @@ class Attempt:
         """What a plan secures."""
         return 1 - self.responder.against_plan(plan, self.deals, ADVERSARY, ADVERSARY, work)
 
+    def stalled(self, fewest_games: int) -> bool:
+        """Whether the last three quarters of at least so many games brought no better plan."""
+        return self.games > max(fewest_games, 4 * self._games_at_gain)
+
     def improve_plan(self, games: int, enough: float) -> None:
         """Play more games, then try ever finer plans until one secures `enough`."""
+        if self._halt[0]:
+            return
         if self._selfplay is None:
             self._selfplay = SelfPlay(self.config, self.claims, self.deals, self._seed + self.games)
+        selfplay = self._selfplay
         for _ in range(-(-games // BATCH)):
             if self._halt[0]:
                 return
-            self._selfplay.play_batch()
+            selfplay.play_batch()
             self.games += BATCH
-        margin = 0.0
         with suppress(OutOfWorkError):
             for grain in _PLAN_GRAINS:
-                plan = None if self._halt[0] else sparse_plan(self.claims, self._selfplay, grain)
-                if plan is None:
-                    break
-                lower = self.judge(plan, PLAN_WORK * (1 if self.plan else 30))
-                if self.plan is None or lower > min(self.lower + margin, enough):
-                    self.plan, self.lower, margin = plan, lower, _WORTH_MORE_ROWS
-                if self.lower >= enough:
-                    break
-        if self.lower > self._lower_at_gain + _WORTH_MORE_ROWS:
-            self._lower_at_gain, self.games_at_gain = self.lower, self.games
+                if self.plan is None or self.lower < enough:
+                    self._consider(sparse_plan(self.claims, selfplay, grain, self._halt))
+        if self.lower < enough and self.games >= self._next_polish:
+            self._next_polish = _POLISH_GROWTH * self.games
+            with suppress(OutOfWorkError):
+                self._consider(self._polish(selfplay))
+        if self.lower > self._lower_at_gain + _CLEAR_GAIN:
+            self._lower_at_gain, self._games_at_gain = self.lower, self.games
+
+    def _polish(self, selfplay: SelfPlay) -> Plan | None:
+        """The broadest plan that there is room for, polished."""
+        for grain in _BROAD_GRAINS:
+            broad = sparse_plan(self.claims, selfplay, grain, self._halt)
+            if broad and (plan := polished(selfplay.rules, broad, self.deals, self._halt)):
+                return plan
+        return None
+
+    def _consider(self, plan: Plan | None) -> None:
+        """Keep a plan if it is better. One that is too large ends the search for finer ones."""
+        if plan is None or (self.plan and len(plan.heard) > _MOST_EDGES):
+            raise OutOfWorkError
+        lower = self.judge(plan, _PLAN_WORK)
+        if self.plan is None or lower > self.lower:
+            self.plan, self.lower = plan, lower
 
     def improve_reply(self, work: int) -> None:
         """Try ever finer replies, for as long as the work lasts."""
@@ -134,12 +157,10 @@ class Attempt:
                 work -= self.responder.spent
 
     def _replies(self) -> Iterator[Reply]:
-        if self._selfplay is None:
-            yield default_reply()
-            return
-        for grain in _REPLY_GRAINS:
+        selfplay = self._selfplay
+        for grain in _REPLY_GRAINS[: None if selfplay else 1]:
             if not self._halt[0]:
-                yield sparse_reply(self._selfplay, grain)
+                yield sparse_reply(selfplay, grain) if selfplay else default_reply()
 
     def write_plan(self, table: StepTable) -> None:
         """Add the best plan to the Village's table."""

@@ -5,11 +5,11 @@ least. The upper bound needs one good reply, which is sought in the same profile
 sized in games and not by the clock, so a run that ends by itself is the same on any machine.
 """
 
+from dataclasses import replace
 from functools import partial
 from typing import Final
 
 from werewolf_models.config import MansionConfig
-from werewolf_models.mansion.deck import claim_profiles
 from werewolf_solver._run import Control
 from werewolf_solver.mansion.bounds import ProfileBounds
 from werewolf_solver.mansion.private.attempt import (
@@ -21,61 +21,69 @@ from werewolf_solver.mansion.private.attempt import (
 )
 from werewolf_solver.mansion.private.selfplay import BATCH
 
-MOST_GAMES: Final = 100_000_000
-"""After so many games, a run without a time limit ends: under ten minutes on two cores."""
+_SHORTEST_SPELL: Final = 4 * BATCH
 _LONGEST_SPELL: Final = 3_000_000
 _FEWEST_GAMES_TO_STALL: Final = 1_000_000
 _FIRST_REPLY_WORK: Final = 100_000_000
-_REPLY_WORK_PER_GAME: Final = 8
+_REPLY_WORK_PER_GAME: Final = 10
+_NEARLY_LOWEST: Final = 0.05
 
 
-def solve(config: MansionConfig, tolerance: float, control: Control) -> list[ProfileBounds]:
-    """Bounds for each profile. They stop at `tolerance`, a limit, or when they no longer move."""
+def solve(
+    config: MansionConfig,
+    tolerance: float,
+    control: Control,
+    known: list[ProfileBounds],
+    may_stall: bool,
+) -> list[ProfileBounds]:
+    """Each profile's `known` bounds, improved until `tolerance`, a stop or, if it may, a stall."""
     check_size(config)
     with workers(control) as (halt, run):
-        every = [Attempt(config, profile, 0, halt) for profile in claim_profiles(config)]
+        every = {Attempt(config, one.profile, 0, halt): one for one in known}
         replied = dict.fromkeys(every, 0)
 
-        def spell(attempt: Attempt, games: int, enough: float) -> None:
-            if not halt[0]:
-                attempt.improve_plan(games, enough)
-            if attempt.games >= 2 * replied[attempt] + 10 * BATCH and attempt.lower < enough:
+        def spell(attempt: Attempt, enough: float) -> None:
+            games = min(max(_SHORTEST_SPELL, attempt.games), _LONGEST_SPELL)
+            attempt.improve_plan(games if attempt.plan else BATCH, enough if attempt.plan else 0.0)
+            if attempt.games >= 3 * replied[attempt] + _SHORTEST_SPELL and attempt.lower < enough:
                 replied[attempt] = attempt.games
                 attempt.improve_reply(_REPLY_WORK_PER_GAME * attempt.games)
 
-        if not control.stopped:
-            run([partial(every[0].improve_reply, _FIRST_REPLY_WORK)])
-        run([partial(spell, attempt, BATCH, 0.0) for attempt in every])
+        run([partial(next(iter(every)).improve_reply, _FIRST_REPLY_WORK)])
         while not control.stopped:
-            lower, upper = min(a.lower for a in every), min(a.upper for a in every)
+            best = {attempt: _better(attempt, one) for attempt, one in every.items()}
+            lower, upper = (
+                float(min(ends)) for ends in zip(*map(_ends, best.values()), strict=True)
+            )
             control.report(f"Village's guarantee between {lower:.6f} and {upper:.6f}")
-            behind = [a for a in every if a.lower < upper - tolerance or a.plan is None]
-            for attempt in set(every) - set(behind):
+            behind = [a for a, one in best.items() if one.lower < upper - tolerance or not one.plan]
+            for attempt in every.keys() - behind:
                 attempt.release()
             keep_within_memory(behind)
-            batch = sorted(behind, key=lambda attempt: attempt.lower)[:THREADS]
-            if not batch or (control.time_limit is None and _ends(every, batch[0])):
+            behind.sort(key=lambda attempt: attempt.lower)
+            if not behind or (may_stall and behind[0].stalled(_FEWEST_GAMES_TO_STALL)):
                 break
-            games = min(max(3 * BATCH, min(a.games for a in batch) // 2), _LONGEST_SPELL)
-            games = max(games, min(batch[0].games // 4, _LONGEST_SPELL))
-            run([partial(spell, attempt, games, upper - tolerance) for attempt in batch])
+            near = sum(attempt.lower < behind[0].lower + _NEARLY_LOWEST for attempt in behind)
+            run(
+                [
+                    partial(spell, attempt, upper - tolerance)
+                    for attempt in behind[: max(near, THREADS)]
+                ]
+            )
     for attempt in every:
         attempt.release()
-    return [_bounds(attempt) for attempt in every]
+    return [_better(attempt, one) for attempt, one in every.items()]
 
 
-def _ends(every: list[Attempt], lowest: Attempt) -> bool:
-    """Whether the games are spent, or the last three quarters of the lowest's brought nothing."""
-    stalled = lowest.games > max(_FEWEST_GAMES_TO_STALL, 4 * lowest.games_at_gain)
-    return stalled or sum(attempt.games for attempt in every) >= MOST_GAMES
+def _ends(bounds: ProfileBounds) -> tuple[float, float]:
+    return float(bounds.lower), float(bounds.upper)
 
 
-def _bounds(attempt: Attempt) -> ProfileBounds:
-    return ProfileBounds(
-        attempt.profile,
-        min(attempt.lower, attempt.upper),  # They can cross by a rounding error.
-        attempt.upper,
-        attempt.write_plan if attempt.plan else None,
-        attempt.write_reply if attempt.reply else None,
-        iterations=attempt.games,
-    )
+def _better(attempt: Attempt, known: ProfileBounds) -> ProfileBounds:
+    """The better plan and the better reply."""
+    best = replace(known, iterations=known.iterations + attempt.games)
+    if attempt.plan and (attempt.lower > known.lower or known.plan is None):
+        best = replace(best, lower=attempt.lower, plan=attempt.write_plan, opening=None)
+    if attempt.reply and attempt.upper < known.upper:
+        best = replace(best, upper=attempt.upper, reply=attempt.write_reply)
+    return best

@@ -16,21 +16,16 @@ from werewolf_solver.mansion.bits.records import (
     sort_distinct,
 )
 from werewolf_solver.mansion.bits.worlds import (
-    IN_ORDER,
-    count,
-    lowest,
     moved,
-    with_entry,
     without,
 )
 from werewolf_solver.mansion.private.deals import Claims
-from werewolf_solver.mansion.private.ledger import block_size
 from werewolf_solver.mansion.private.marks import any_lies
+from werewolf_solver.mansion.private.moves import MOST_MOVES, Grain, moves_of
 from werewolf_solver.mansion.private.outlook import Floats
-from werewolf_solver.mansion.private.playout import BLOCK, UNKNOWN, VISITS, Village
+from werewolf_solver.mansion.private.playout import BLOCK, UNKNOWN, Village
 from werewolf_solver.mansion.private.rules import (
     DAY,
-    MAX_PLAYERS,
     NO_SIDE,
     Board,
     Rules,
@@ -40,7 +35,6 @@ from werewolf_solver.mansion.private.rules import (
     heard_of_deaths,
     honest_dawn,
     lie_count,
-    nth_seat,
     prey,
     winner,
 )
@@ -48,20 +42,16 @@ from werewolf_solver.mansion.private.selfplay import SelfPlay
 from werewolf_solver.mansion.private.states import (
     HEADER,
     ORIGIN,
-    best_hunch,
     board_of,
-    deciders,
-    options,
     origin,
     successor,
 )
 
 STATE, MOVE, FIRST_EDGE, FIRST_SLOT = range(4)
 NEXT, NEW_SEATS = range(2)
-_MOST_STATES: Final = 1 << 18
-_MOST_EDGES: Final = 1 << 22
+_MOST_STATES: Final = 1 << 19
+_MOST_EDGES: Final = 1 << 23
 _MOST_CHOICES: Final = 1 << 20
-_MOST_MOVES: Final = 36
 
 
 class Plan(NamedTuple):
@@ -82,19 +72,8 @@ class Plan(NamedTuple):
     """The same for each start."""
 
 
-class Grain(NamedTuple):
-    """How much of self-play's mixing a plan keeps."""
-
-    visits: float
-    """A state met in a smaller share of the games makes only its likeliest move."""
-    chance: float
-    """A move less likely than this share of the likeliest is dropped."""
-    options: int
-    """So many seats at most are kept for one choice."""
-
-
-def sparse_plan(claims: Claims, selfplay: SelfPlay, grain: Grain) -> Plan | None:
-    """The plan that self-play suggests, or None if it is too large."""
+def sparse_plan(claims: Claims, selfplay: SelfPlay, grain: Grain, halt: Ints) -> Plan | None:
+    """The plan that self-play suggests, or None if it is too large or the run is halted."""
     states = sized_for(_MOST_STATES, 32 * _MOST_STATES)
     roots = np.array([(intern(states, start.state), start.new_seats) for start in claims.starts])
     plan = Plan(
@@ -107,8 +86,10 @@ def sparse_plan(claims: Claims, selfplay: SelfPlay, grain: Grain) -> Plan | None
         np.zeros((_MOST_EDGES, 2), np.int64),
         roots,
     )
-    grain = grain._replace(visits=float(grain.visits * selfplay.games))
-    if not _unfold(selfplay.rules, selfplay.village, selfplay.ledger.cells, grain, states, plan):
+    grain = grain._replace(visits=grain.visits * selfplay.games)
+    if not _unfold(
+        selfplay.rules, selfplay.village, selfplay.ledger.cells, grain, states, plan, halt
+    ):
         return None
     size = states.size[0]
     choices = plan.first_choice[size]
@@ -119,17 +100,23 @@ def sparse_plan(claims: Claims, selfplay: SelfPlay, grain: Grain) -> Plan | None
 
 @lean
 def _unfold(
-    rules: Rules, village: Village, cells: Floats, grain: Grain, states: Records, plan: Plan
+    rules: Rules,
+    village: Village,
+    cells: Floats,
+    grain: Grain,
+    states: Records,
+    plan: Plan,
+    halt: Ints,
 ) -> bool:
     """Give each state its choices, and add the states that they lead to. False if out of room."""
     number, after = 0, village.scratch
     while number < states.size[0]:
         state = plan.data[plan.starts[number] : plan.starts[number + 1]]
         first, learnt = plan.first_choice[number], find(village.states, state)
-        if first + _MOST_MOVES >= len(plan.choices):
+        if halt[0] or first + MOST_MOVES >= len(plan.choices):
             return False
-        moves = _mix(
-            rules, village, cells, grain, state, plan.choices[first:], plan.chances[first:]
+        moves = moves_of(
+            rules, village, cells, grain, state, plan.choices[first:, MOVE], plan.chances[first:]
         )
         for choice in range(first, first + moves):
             move, edge = plan.choices[choice, MOVE], plan.choices[choice, FIRST_EDGE]
@@ -159,90 +146,24 @@ def _unfold(
 
 
 @inner
-def _mix(
-    rules: Rules,
-    village: Village,
-    cells: Floats,
-    grain: Grain,
-    state: Ints,
-    choices: Ints,
-    chances: Floats,
-) -> int:
-    """Write a state's moves and their chances, and count them."""
-    learnt, seats = find(village.states, state), state[1]
-    block = 0 if learnt == UNKNOWN else village.notes[learnt, BLOCK]
-    common = block != 0 and village.notes[learnt, VISITS] >= grain.visits
-    weights, choosers, moves = village.values, deciders(state), 1
-    choices[0, MOVE], chances[0] = IN_ORDER, 1.0
-    while choosers:
-        decider = lowest(choosers)
-        if block:
-            best = 0
-            for seat in range(seats):
-                weights[seat] = cells[block + seats + seat]
-                best = seat if weights[seat] > weights[best] else best
-            block += block_size(seats, len(state) - HEADER)
-        else:
-            allowed = options(rules, state, decider)
-            best = best_hunch(village.guess, state, decider, allowed, weights)
-            weights[best] = 1.0
-        kept = 1 << best
-        for seat in range(seats if common else 0):
-            kept |= (weights[seat] > grain.chance * weights[best]) << seat
-        while count(kept) > 1 and count(kept) > min(grain.options, _MOST_MOVES // moves):
-            kept ^= 1 << _least(weights, kept & ~(1 << best))
-        _round(weights, kept, best)
-        for at in range(moves * count(kept) - 1, -1, -1):
-            seat = nth_seat(kept, at // moves)
-            move = seat if state[0] == DAY else with_entry(choices[at % moves, MOVE], decider, seat)
-            choices[at, MOVE], chances[at] = move, chances[at % moves] * weights[seat]
-        moves *= count(kept)
-        choosers &= choosers - 1
-    return moves
-
-
-@inner
-def _least(weights: Floats, seats: int) -> int:
-    least = lowest(seats)
-    for seat in range(least, MAX_PLAYERS):
-        if seats >> seat & 1 and weights[seat] < weights[least]:
-            least = seat
-    return least
-
-
-@inner
-def _round(weights: Floats, kept: int, best: int) -> None:
-    """Turn the kept weights into chances in whole per cent, which a person can draw."""
-    total, left = 0.0, 100
-    for place in range(count(kept)):
-        total += weights[nth_seat(kept, place)]
-    for place in range(count(kept)):
-        seat = nth_seat(kept, place)
-        if seat != best:
-            percent = max(1, int(100 * weights[seat] / total + 0.5))
-            weights[seat], left = percent / 100, left - percent
-    weights[best] = left / 100
-
-
-@inner
 def _outcomes(rules: Rules, state: Ints, move: int, heard: Ints) -> int:
     """Write all that may be heard after a move if the game goes on; -1 if there is no room."""
     board, size = board_of(state), 0
     for world in state[HEADER:]:
         for seat in range(board.seats):
-            dead = _deaths(rules, state[0], board, world, move, seat)
+            dead = deaths_by(rules, state[0], board, world, move, seat)
             if dead < 0 or winner(rules, board, world, dead) != NO_SIDE:
                 continue
-            for way in range(_ways(rules, state[0], board, world, dead)):
+            for way in range(ways_after(rules, state[0], board, world, dead)):
                 if size == len(heard):
                     return -1
-                heard[size] = _heard(rules, state[0], board, world, move, dead, way)
+                heard[size] = heard_after(rules, state[0], board, world, move, dead, way)
                 size += 1
     return sort_distinct(heard[:size])
 
 
 @inner
-def _deaths(rules: Rules, phase: int, board: Board, world: int, move: int, seat: int) -> int:
+def deaths_by(rules: Rules, phase: int, board: Board, world: int, move: int, seat: int) -> int:
     """The mask of the dead if this seat is executed or attacked, or -1 if it cannot be."""
     if phase == DAY:
         return 1 << seat if seat == move else -1
@@ -251,14 +172,16 @@ def _deaths(rules: Rules, phase: int, board: Board, world: int, move: int, seat:
 
 
 @inner
-def _ways(rules: Rules, phase: int, board: Board, world: int, dead: int) -> int:
+def ways_after(rules: Rules, phase: int, board: Board, world: int, dead: int) -> int:
+    """In how many ways the liars can report after these deaths."""
     return 1 if phase == DAY else lie_count(rules, board, false_reporters(board, world, dead))
 
 
 @inner
-def _heard(
+def heard_after(
     rules: Rules, phase: int, board: Board, world: int, move: int, dead: int, way: int
 ) -> int:
+    """What the plan hears after these deaths and one way to report."""
     if phase == DAY:
         return heard_of_deaths(rules, board, world, dead)
     false = any_lies(rules, board, false_reporters(board, world, dead), way)
@@ -288,10 +211,20 @@ def state_ceiling(plan: Plan, ceilings: Floats, number: int, world: int) -> floa
     return total
 
 
+def _stages(plan: Plan) -> Ints:
+    """By state, a number that falls with every move."""
+    firsts = plan.starts[:-1]
+    return 2 * plan.data[firsts + 1] + plan.data[firsts]
+
+
+def last_states_first(plan: Plan) -> Ints:
+    """The states, each after all that it leads to."""
+    return np.argsort(_stages(plan), kind="stable")
+
+
 def ceilings_for(rules: Rules, plan: Plan, goal: int) -> Floats:
     """By choice and world, the chance that a side in `goal` wins if the liars see everything."""
-    firsts = plan.starts[plan.choices[:-1, STATE]]
-    last_first = np.argsort(2 * plan.data[firsts + 1] + plan.data[firsts], kind="stable")
+    last_first = np.argsort(_stages(plan)[plan.choices[:-1, STATE]], kind="stable")
     ceilings = np.zeros(plan.choices[-1, FIRST_SLOT])
     _fill_ceilings(rules, plan, goal, last_first, ceilings)
     return ceilings
@@ -305,7 +238,7 @@ def _fill_ceilings(rules: Rules, plan: Plan, goal: int, order: Ints, ceilings: F
         for index, world in enumerate(state[HEADER:]):
             most = 0.0
             for seat in range(board.seats):
-                dead = _deaths(rules, phase, board, world, move, seat)
+                dead = deaths_by(rules, phase, board, world, move, seat)
                 if dead < 0 or most >= 1:
                     continue
                 side = winner(rules, board, world, dead)
@@ -315,8 +248,8 @@ def _fill_ceilings(rules: Rules, plan: Plan, goal: int, order: Ints, ceilings: F
                 after = without(world, dead)
                 if phase == DAY:
                     after = after_execution(rules, board, world, move)
-                for way in range(_ways(rules, phase, board, world, dead)):
-                    heard = _heard(rules, phase, board, world, move, dead, way)
+                for way in range(ways_after(rules, phase, board, world, dead)):
+                    heard = heard_after(rules, phase, board, world, move, dead, way)
                     number, new_seats = follow(plan, choice, heard)
                     most = max(most, state_ceiling(plan, ceilings, number, moved(after, new_seats)))
             ceilings[plan.choices[choice, FIRST_SLOT] + index] = most

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.facts import NOBODY, Fact, Facts
@@ -31,8 +32,10 @@ class _PlanWriter:
     def __init__(self, plan: Plan, reveal_roles: bool, table: StepTable) -> None:
         self._plan, self._reveal_roles, self._table = plan, reveal_roles, table
         self._steps: dict[int, int | None] = {}
+        self.row_to = cache(self._row_to)
+        self._news = cache(_in_words)
 
-    def row_to(self, state: int, new_seats: int, seats: int, dead: int) -> Choice:
+    def _row_to(self, state: int, new_seats: int, seats: int, dead: int) -> Choice:
         """The row with no move that leads to a state."""
         if state not in self._steps:
             self._steps[state] = self._write_state(state)
@@ -66,18 +69,23 @@ class _PlanWriter:
         by_deaths: dict[Facts, list[_Heard]] = defaultdict(list)
         edges = zip(plan.heard[span].tolist(), plan.edges[span].tolist(), strict=True)
         for heard, (state, new_seats) in edges:
-            dead = heard & DEAD
-            shown, reports = [] if phase == DAY else [say.deaths(members(dead))], []
-            for seat, word in enumerate(seat_list(heard >> MAX_PLAYERS, seats)):
-                if word and dead >> seat & 1:
-                    shown.append(Fact(say.IS, seat, word=WORDS[word - 1]))
-                elif word:
-                    reports.append(Fact(say.SAYS, seat, word=WORDS[word - 1]))
-            row = self.row_to(state, new_seats, seats, dead)
-            by_deaths[tuple(shown)].append((tuple(reports), row))
+            deaths, reports = self._news(heard, phase)
+            by_deaths[deaths].append((reports, self.row_to(state, new_seats, seats, heard & DEAD)))
         for deaths, outcomes in by_deaths.items():
             for said, row in _shortest(outcomes):
                 yield Case(tuple(sorted(deaths + said)), (row,))
+
+
+def _in_words(heard: int, phase: int) -> tuple[Facts, Facts]:
+    """The deaths with the roles that they show, and the reports."""
+    dead = heard & DEAD
+    shown, reports = [] if phase == DAY else [say.deaths(members(dead))], []
+    for seat, word in enumerate(seat_list(heard >> MAX_PLAYERS, MAX_PLAYERS)):
+        if word and dead >> seat & 1:
+            shown.append(Fact(say.IS, seat, word=WORDS[word - 1]))
+        elif word:
+            reports.append(Fact(say.SAYS, seat, word=WORDS[word - 1]))
+    return tuple(shown), tuple(reports)
 
 
 def _orders(claims: list[int], orders: int) -> Facts:

@@ -34,11 +34,10 @@ from werewolf_solver.mansion.private.rules import NO_SIDE, THE_FOX, THE_WEREWOLV
 from werewolf_solver.mansion.private.selfplay import BATCH
 
 METHOD: Final = "sampled_cfr"
-_MOST_GAMES: Final = 20_000_000
+_MOST_GAMES: Final = 10_000_000
 _GAMES_FOR_PLAYED_CLAIMS: Final = 1_000_000
 _FEWEST_GAMES_TO_STALL: Final = 300_000
 _VILLAGE_WORK: Final = 300_000_000
-_ANY_WORK: Final = 1 << 62
 _LIARS: Final = (THE_WEREWOLVES, THE_FOX)
 
 
@@ -126,7 +125,7 @@ def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) 
             if not batch or (control.time_limit is None and _ends(every, batch[0])):
                 break
             control.report(f"no side can gain more than {1 - batch[0].lower:.6f}")
-            games = max(3 * BATCH, batch[0].games // 3)
+            games = max(3 * BATCH, batch[0].games // 2)
             run([partial(attempt.improve_plan, games, enough) for attempt in batch])
             keep_within_memory([*every])
     for attempt in every:
@@ -144,8 +143,10 @@ def _first_plan(config: MansionConfig, honest: Profile, village_best: float) -> 
 
 
 def _ends(every: list[_Deterrent], worst: _Deterrent) -> bool:
-    stalled = worst.games > max(_FEWEST_GAMES_TO_STALL, 4 * worst.games_at_gain)
-    return stalled or sum(attempt.games for attempt in every) >= _MOST_GAMES
+    return (
+        worst.stalled(_FEWEST_GAMES_TO_STALL)
+        or sum(attempt.games for attempt in every) >= _MOST_GAMES
+    )
 
 
 def _equilibrium(

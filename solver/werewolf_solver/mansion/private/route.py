@@ -1,0 +1,70 @@
+"""The guarantee with private talk: which methods run, and the best of what they prove."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Final
+
+import msgspec
+
+from werewolf_models.config import MansionConfig
+from werewolf_models.errors import TooLargeError
+from werewolf_models.mansion.deck import claim_profiles
+from werewolf_solver._run import Control, Options
+from werewolf_solver.mansion.bounds import ProfileBounds
+from werewolf_solver.mansion.tree import guarantee as tree
+
+_LONGEST_RUN: Final = 570.0
+"""Seconds, for a run without a time limit."""
+_SECONDS_FOR_A_FLOOR: Final = 50.0
+_LONGEST_FLOOR: Final = 100.0
+_FLOOR_TOLERANCE: Final = 5e-3
+
+
+class _Share(Control):
+    """A part of a run, which ends after so many seconds or with the run itself."""
+
+    def __init__(self, run: Control, seconds: float, reporting: bool) -> None:
+        super().__init__(seconds, run.report if reporting else None)
+        self._run = run
+
+    @property
+    def remaining(self) -> float:
+        return min(super().remaining, self._run.remaining)
+
+
+def solve(
+    config: MansionConfig, options: Options, tolerance: float, control: Control
+) -> tuple[str, list[ProfileBounds]]:
+    """The method's name, and bounds for each profile in the order of `claim_profiles`."""
+    if tree.fits(config, quickly=False):
+        return options.method or "lp", tree.solve(config, options, control)
+    from werewolf_solver.mansion.private import guarantee
+    from werewolf_solver.mansion.private.attempt import check_size
+
+    unlimited = control.time_limit is None
+    if unlimited:
+        control = _Share(control, _LONGEST_RUN - control.elapsed, True)
+    if tree.within_reach(config):
+        known = tree.solve(config, options, control)
+        if min(one.upper for one in known) - min(one.lower for one in known) > tolerance:
+            with suppress(TooLargeError):
+                return "sampled_cfr", guarantee.solve(config, tolerance, control, known, unlimited)
+        return options.method or "lp", known
+    check_size(config)
+    floor = _open_floor(config, control)
+    return "sampled_cfr", guarantee.solve(config, tolerance, control, floor, unlimited)
+
+
+def _open_floor(config: MansionConfig, control: Control) -> list[ProfileBounds]:
+    """Plans for open talk, which secure as much in private. Their replies would not hold."""
+    if control.remaining >= _SECONDS_FOR_A_FLOOR:
+        from werewolf_solver.mansion.public import guarantee as public
+
+        share = _Share(control, min(control.remaining / 2, _LONGEST_FLOOR), False)
+        control.report("finding the plans for open talk, as a floor")
+        with suppress(TooLargeError):
+            found = public.solve(
+                msgspec.structs.replace(config, talk="open"), _FLOOR_TOLERANCE, share
+            )
+            return [replace(one, upper=1, reply=None, iterations=0) for one in found]
+    return [ProfileBounds(profile) for profile in claim_profiles(config)]
