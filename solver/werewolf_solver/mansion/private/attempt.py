@@ -126,21 +126,24 @@ class Attempt:
                     self._consider(sparse_plan(self.claims, selfplay, grain, self._halt))
         if self.lower < enough and self.games >= self._next_polish:
             self._next_polish = _POLISH_GROWTH * self.games
-            with suppress(OutOfWorkError):
-                self._consider(self._polish(selfplay))
+            self._polish(selfplay, enough)
         if self.lower > self._lower_at_gain + _CLEAR_GAIN:
             self._lower_at_gain, self._games_at_gain = self.lower, self.games
 
-    def _polish(self, selfplay: SelfPlay) -> Plan | None:
-        """The broadest plan that there is room for, polished."""
+    def _polish(self, selfplay: SelfPlay, enough: float) -> None:
+        """Polish the broadest plan that there is room for."""
         for grain in _BROAD_GRAINS:
-            broad = sparse_plan(self.claims, selfplay, grain, self._halt)
-            if broad and (plan := polished(selfplay.rules, broad, self.deals, self._halt)):
-                return plan
-        return None
+            broad, plan = sparse_plan(self.claims, selfplay, grain, self._halt), None
+            for plan in polished(selfplay.rules, broad, self.deals, self._halt) if broad else ():
+                with suppress(OutOfWorkError):
+                    self._consider(plan)
+                if self.lower >= enough:
+                    break
+            if plan:
+                return
 
     def _consider(self, plan: Plan | None) -> None:
-        """Keep a plan if it is better. One that is too large ends the search for finer ones."""
+        """Keep a plan if it is better. Raises OutOfWorkError if it is too large."""
         if plan is None or (self.plan and len(plan.heard) > _MOST_EDGES):
             raise OutOfWorkError
         lower = self.judge(plan, _PLAN_WORK)

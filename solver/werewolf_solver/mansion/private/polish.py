@@ -1,6 +1,7 @@
 """Choose a plan's chances by exact sweeps, which reach the states that self-play seldom meets."""
 
-from typing import Final
+from collections.abc import Iterator
+from typing import Final, NamedTuple
 
 import numpy as np
 
@@ -30,18 +31,40 @@ from werewolf_solver.mansion.private.sweeps import (
     spread,
 )
 
-_SWEEPS: Final = 70
-_CLAIMING, _AIMING, _LYING = 15.0, 30.0, (8.0, 30.0)
-"""How sharply the stand-in picks. Its lies sharpen as the plan's pace falls."""
-_PACE: Final = (8.0, 1.5)
+_CLAIMING: Final = 15.0
+"""How sharply the stand-in picks its stance."""
 _MOST_LINKS: Final = 1 << 25
-_RARE_CHOICE: Final = 0.07
-"""A choice less likely than this share of the likeliest is dropped."""
 _AS_GOOD: Final = 1e-3
 
 
-def polished(rules: Rules, plan: Plan, deals: Deals, halt: Ints) -> Plan | None:
-    """The part of a broad plan that is worth playing; None if it is too large, or halted."""
+class _Pass(NamedTuple):
+    """A run of sweeps. The stand-in sharpens, and the plan's pace falls, from first to last."""
+
+    sweeps: int
+    lying: tuple[float, float]
+    aiming: float
+    pace: tuple[float, float]
+    rare: float
+    """Afterwards, a choice less likely than this share of the likeliest is dropped."""
+
+
+_PASSES: Final = (
+    _Pass(45, (8, 25), 30.0, (8, 2.5), 0.03),
+    _Pass(150, (25, 50), 40.0, (2, 0.7), 0.05),
+)
+
+
+def polished(rules: Rules, broad: Plan, deals: Deals, halt: Ints) -> Iterator[Plan]:
+    """Ever smaller and more settled parts of a broad plan; none if it is too large."""
+    widths = np.diff(broad.first_choice)
+    plan: Plan | None = broad._replace(chances=np.repeat(1 / widths, widths))
+    for run in _PASSES:
+        if plan := plan and _swept(rules, plan, deals, run, halt):
+            yield plan
+
+
+def _swept(rules: Rules, plan: Plan, deals: Deals, run: _Pass, halt: Ints) -> Plan | None:
+    """The part of a plan that is worth playing; None if it is too large, or the run is halted."""
     slots = plan.choices[-1, FIRST_SLOT]
     most = min(MAX_PLAYERS * slots, _MOST_LINKS // 2)
     graph = Graph(
@@ -52,30 +75,29 @@ def polished(rules: Rules, plan: Plan, deals: Deals, halt: Ints) -> Plan | None:
     )
     if not link(rules, plan, graph, halt):
         return None
-    widths = np.diff(plan.first_choice)
     sweep = Sweep(
-        np.repeat(1 / widths, widths),
+        plan.chances.copy(),
         np.zeros((len(plan.data), AIMS), np.float32),
         np.zeros(graph.first_link[graph.first_outcome[-1]], np.float32),
         np.zeros(len(plan.data)),
         np.zeros(len(plan.data)),
         np.zeros(slots),
-        np.zeros((widths.max(), AIMS)),
+        np.zeros((np.diff(plan.first_choice).max(), AIMS)),
     )
     sweep.values[WON] = 1.0
     order, pairs, sizes = last_states_first(plan), _first_pairs(plan, deals), np.diff(deals.first)
     average = np.zeros(len(plan.chances))
-    for number in range(1, _SWEEPS + 1):
+    for progress in np.linspace(0, 1, run.sweeps):
         if halt[0]:
             return None
-        gather(plan, graph, sweep, order, np.interp(number, (1, _SWEEPS), _LYING), _AIMING)
+        gather(plan, graph, sweep, order, np.interp(progress, (0, 1), run.lying), run.aiming)
         stances = np.add.reduceat(sweep.values[pairs] * deals.chances, deals.first[:-1])
         weights = np.repeat(np.exp(-_CLAIMING * stances), sizes) * deals.chances
         sweep.reach[:] = np.bincount(pairs, weights, len(plan.data))
-        spread(plan, graph, sweep, order, np.interp(number, (1, _SWEEPS), _PACE))
-        average += number**4 * sweep.chances
+        spread(plan, graph, sweep, order, np.interp(progress, (0, 1), run.pace))
+        average += progress**4 * sweep.chances
     drop_dominated(plan, sweep.worths, average, _AS_GOOD)
-    return _played_part(plan._replace(chances=_thinned(plan, average)))
+    return _played_part(plan._replace(chances=_thinned(plan, average, run.rare)))
 
 
 def _first_pairs(plan: Plan, deals: Deals) -> Ints:
@@ -88,11 +110,11 @@ def _first_pairs(plan: Plan, deals: Deals) -> Ints:
     return np.array(pairs)
 
 
-def _thinned(plan: Plan, weights: Floats) -> Floats:
+def _thinned(plan: Plan, weights: Floats, rare: float) -> Floats:
     """Chances in whole per cent, without the rare choices."""
     firsts, states = plan.first_choice[:-1], plan.choices[:-1, STATE]
     most = np.maximum.reduceat(weights, firsts)[states]
-    kept = np.where(weights >= _RARE_CHOICE * most, weights, 0)
+    kept = np.where(weights >= rare * most, weights, 0)
     percent = np.floor(100 * kept / np.add.reduceat(kept, firsts)[states])
     likeliest = np.flatnonzero(weights == most)
     likeliest = likeliest[np.unique(states[likeliest], return_index=True)[1]]
