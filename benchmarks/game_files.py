@@ -8,14 +8,13 @@ before the two sizes are compared.
 """
 
 import argparse
-import os
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+
+from processes import python
 
 HEAD = 'EFG 2 R "Benchmark" { "One" "Two" }\n'
 READ = """
@@ -66,14 +65,8 @@ SHAPES: dict[str, tuple[Callable[[int], Iterator[str]], int]] = {
 
 def cost(arguments: list[str]) -> tuple[float, float]:
     """The CPU seconds and peak megabytes of one process."""
-    child = subprocess.Popen(
-        [sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise SystemExit(f"exit code {child.returncode} from: {' '.join(arguments)}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    run = python(*arguments)
+    return run.seconds, 1024 * run.gibibytes
 
 
 def jobs(path: Path) -> dict[str, list[str]]:

@@ -1,44 +1,16 @@
 """Measurements that need no peer: growth with size, and start-up."""
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
-from typing import NamedTuple
+
+from processes import SOLVE, python
 
 from peers.figures import Ratio, figure, median, table, verdict
 from peers.games import duel
 from peers.races import iteration_seconds
 from werewolf_solver.engine.compiler import compile_game
 
-SOLVE = ("-m", "werewolf_solver")
 HEADER = ["Measure", "Figure", "Target"]
-
-
-class Finished(NamedTuple):
-    """What a process cost and said."""
-
-    seconds: float
-    gibibytes: float
-    out: str
-    err: str
-
-
-def python(*arguments: str, **environment: str) -> Finished:
-    """Run Python in a process of its own, and take its CPU time and peak memory."""
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        process = subprocess.Popen(
-            [sys.executable, *arguments], stdout=out, stderr=err, env=os.environ | environment
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        err.seek(0)
-        if process.returncode:
-            raise RuntimeError(f"{' '.join(arguments)} failed: {err.read()}")
-        peak = usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
-        return Finished(usage.ru_utime + usage.ru_stime, peak, out.read(), err.read())
 
 
 def scale(rounds: int) -> str:

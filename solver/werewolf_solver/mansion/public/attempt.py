@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from werewolf_solver._run import Control
 from werewolf_solver.mansion.bounds import ProfileBounds
@@ -17,9 +18,19 @@ MOST_ENTRIES = 25_000_000
 """Of one profile's nodes. Training takes about 60 bytes for each."""
 _SMALL_ENTRIES = 50_000
 _ITERATIONS, _MORE_ITERATIONS = 24, 3
-_FEWEST_CLONES, _ENTRIES_PER_CLONE = 1500, 500
+_FEWEST_CLONES, _ENTRIES_PER_CLONE = 2000, 400
 _FAINT = 1e-3
 """Moves this much less likely than the likeliest are noise, and would only slow the search."""
+
+
+class Aim(NamedTuple):
+    """What a round is for."""
+
+    target: float
+    """Beyond this lower bound there is nothing to prove."""
+    needed: float
+    """The target may yet fall this far. Shared targets that cannot reach even that are given up."""
+    tolerance: float
 
 
 class Attempt:
@@ -40,6 +51,11 @@ class Attempt:
         """The size of one iteration."""
         return 0 if self._learning is None else self._learning[1].entries
 
+    @property
+    def gives_upper_bounds(self) -> bool:
+        """Whether it is training on the whole graph."""
+        return self._learning is not None and not self._learning[0].rules.shared_targets
+
     def bounds(self) -> ProfileBounds:
         """The best bounds so far, with the strategies that prove them."""
         plan = None if self.plan is None else partial(write_plan, self.plan)
@@ -52,8 +68,8 @@ class Attempt:
         """Free what only further training needs."""
         self._learning = None
 
-    def advance(self, target: float, tolerance: float, control: Control) -> None:
-        """Train for one round. Beyond a lower bound of `target` there is nothing to prove."""
+    def advance(self, aim: Aim, control: Control) -> None:
+        """Train for one round, measure the bounds, and add memory for the next."""
         if self._learning is None:
             self._start(control)
         if self._learning is None:
@@ -66,23 +82,23 @@ class Attempt:
         self.iterations += iterations
         self.work += iterations * learner.entries
 
-        plan, reply = learner.average(min(_FAINT, 10 * tolerance))
+        plan, reply = learner.average(min(_FAINT, 10 * aim.tolerance))
         secured = learner.secured(plan)
         if secured[0] > self.lower or self.plan is None:
             self.lower, self.plan = float(secured[0]), Strategy(atlas, learner.nodes, plan)
-        if self.lower >= target:
+        if self.lower >= aim.target:
             return
         upper, searched = learner.respond(reply, secured)
         restricted = atlas.rules.shared_targets
         if not restricted and (upper < self.upper or self.reply is None):
             self.upper, self.reply = min(1.0, upper), Strategy(atlas, learner.nodes, reply)
         gap = upper - secured[0]
-        if restricted and self._may_widen and (upper < target or gap < tolerance):
+        if restricted and self._may_widen and (upper < aim.needed or gap < aim.tolerance):
             self._may_widen = False
             if self._learn_on(build(self.opening, False, MOST_ENTRIES, control)):
                 return
         if learner.entries < MOST_ENTRIES:
-            most = max(_FEWEST_CLONES, learner.entries // _ENTRIES_PER_CLONE)
+            most = max(_FEWEST_CLONES, learner.entries // _ENTRIES_PER_CLONE, learner.clones // 4)
             if clones := learner.worth_cloning(searched, plan, gap, most, control):
                 learner.clone(clones)
 

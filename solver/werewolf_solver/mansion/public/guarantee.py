@@ -1,17 +1,19 @@
 """The Village's guarantee with open talk: the least value of any claim profile.
 
-Work always goes to the profiles with the lowest lower bounds, and a profile is finished once its
-lower bound passes the best upper bound of any. Rounds are sized by work and not by the clock, so
-a run gives the same result on any machine, however its two threads are scheduled.
+One thread raises the lowest lower bound, and the other works on the lowest profile that can give an
+upper bound. A profile is finished once its lower bound passes the best upper bound of any. Rounds
+are sized by work and not by the clock, so the result does not depend on how the threads run.
 """
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from operator import attrgetter
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.deck import claim_profiles
 from werewolf_solver._run import Control
 from werewolf_solver.mansion.bounds import ProfileBounds
-from werewolf_solver.mansion.public.attempt import Attempt
+from werewolf_solver.mansion.public.attempt import Aim, Attempt
 from werewolf_solver.mansion.public.opening import Opening
 from werewolf_solver.mansion.public.size import check_size
 
@@ -22,6 +24,9 @@ _PROOF_ROOM = 1e-7
 """A proof needs each plan to stay above the upper bound, or else to keep all moves that count."""
 _MOST_WORK = 6e10
 """Entries times iterations, after which a run without a time limit ends: about ten minutes."""
+_MOST_ENTRIES = 90_000_000
+"""In training at once: about 5 GiB."""
+_UNBUILT_ENTRIES = 500_000
 _MOST_ROUNDS = 200
 _HONEST_ROUNDS = 12
 
@@ -45,55 +50,62 @@ def attempts(
     """The finished work on each profile, the honest one first."""
     every = [Attempt(Opening(config, profile)) for profile in claim_profiles(config)]
     honest = every[0]
+    # The honest profile is small, and its own value is part of the result.
+    while (
+        honest.rounds < _HONEST_ROUNDS and _is_open(honest, 1.0, tolerance) and not control.stopped
+    ):
+        honest.advance(Aim(honest.upper - tolerance, 0.0, tolerance), control)
 
-    def report() -> None:
-        lower, upper = min(a.lower for a in every), min(a.upper for a in every)
-        control.report(f"Village's guarantee between {lower:.6f} and {upper:.6f}")
-
-    def advance(attempt: Attempt, rounds: int, upper: float) -> None:
+    def advance(attempt: Attempt, rounds: int, upper: float, rivals: float) -> None:
         for _ in range(rounds):
-            target = min(upper, attempt.upper) - tolerance
-            if attempt is honest and attempt.rounds < _HONEST_ROUNDS:
-                target = attempt.upper - tolerance
-            if control.stopped or attempt.stuck or (attempt.plan and attempt.lower >= target):
-                break
-            attempt.advance(target, tolerance, control)
-        if attempt.lower >= min(upper, attempt.upper) - tolerance:
-            attempt.release()
+            if _is_open(attempt, upper, tolerance) and not control.stopped:
+                target = min(upper, attempt.upper) - tolerance
+                attempt.advance(Aim(target, min(target, rivals), tolerance), control)
 
-    advance(honest, _HONEST_ROUNDS, 1.0)
     with ThreadPoolExecutor(_THREADS) as threads:
-        while not control.stopped:
-            report()
-            upper = min(attempt.upper for attempt in every)
-            unfinished = [a for a in every if a.lower < upper - tolerance or not a.plan]
-            for attempt in set(every) - set(unfinished):
+        while True:
+            lower, upper = min(a.lower for a in every), min(a.upper for a in every)
+            control.report(f"Village's guarantee between {lower:.6f} and {upper:.6f}")
+            waiting = sorted(
+                (a for a in every if _is_open(a, upper, tolerance)), key=attrgetter("lower")
+            )
+            for attempt in set(every) - set(waiting):
                 attempt.release()
-            unfinished.sort(key=lambda attempt: attempt.lower)
-            batch = [a for a in unfinished if not a.stuck and a.rounds < _MOST_ROUNDS][:_THREADS]
-            if not batch or (
-                control.time_limit is None and sum(a.work for a in every) > _MOST_WORK
-            ):
+            if not waiting or control.stopped or _is_spent(every, control):
                 break
-            largest = max(attempt.entries for attempt in batch)
+            whole = [attempt for attempt in waiting if attempt.gives_upper_bounds]
+            batch = list(dict.fromkeys([waiting[0], *whole[:1], *waiting]))[:_THREADS]
+            largest = max(attempt.entries or _UNBUILT_ENTRIES for attempt in batch)
             rounds = [min(4, largest // a.entries) if a.entries else 1 for a in batch]
-            list(threads.map(advance, batch, rounds, [upper] * len(batch)))
-        lower, upper = min(a.lower for a in every), min(a.upper for a in every)
+            rivals = whole[0].lower if whole else 1.0
+            list(threads.map(partial(advance, upper=upper, rivals=rivals), batch, rounds))
         list(threads.map(lambda attempt: _finish(attempt, lower, upper, tolerance, exact), every))
     return every
+
+
+def _is_open(attempt: Attempt, upper: float, tolerance: float) -> bool:
+    """Whether a profile may still be the worst, and more work on it can be done."""
+    behind = attempt.lower < min(upper, attempt.upper) - tolerance or attempt.plan is None
+    return behind and not attempt.stuck and attempt.rounds < _MOST_ROUNDS
+
+
+def _is_spent(every: list[Attempt], control: Control) -> bool:
+    """Whether memory is used up, or the work that a run without a time limit may do."""
+    if sum(attempt.entries for attempt in every) > _MOST_ENTRIES:
+        return True
+    return control.time_limit is None and sum(attempt.work for attempt in every) > _MOST_WORK
 
 
 def _finish(attempt: Attempt, lower: float, upper: float, tolerance: float, exact: bool) -> None:
     """Shorten a plan's table with a little of the room that the bounds leave."""
     attempt.release()
-    gap = min(attempt.upper - attempt.lower, 1.0)
-    room = min(gap, tolerance - gap) / 2 if gap <= tolerance else min(gap / 20, _MOST_THINNING)
-    overall = (
-        min(upper - lower, tolerance - (upper - lower)) / 2
-        if upper - lower <= tolerance
-        else (upper - lower) / 100
-    )
-    least = max(attempt.lower - room, lower - overall) - _ROUNDING
+    own = _room(attempt.upper - attempt.lower, tolerance)
+    least = max(attempt.lower - own, lower - _room(upper - lower, tolerance)) - _ROUNDING
     if exact:
         least = max(least, min(upper + _PROOF_ROOM, attempt.lower - _PROOF_ROOM))
     attempt.thin(least)
+
+
+def _room(gap: float, tolerance: float) -> float:
+    """How far a lower bound may fall without opening a closed gap, or much widening an open one."""
+    return min(gap, tolerance - gap) / 2 if gap <= tolerance else min(gap / 30, _MOST_THINNING)

@@ -63,6 +63,7 @@ class Learner:
         self._infoset_slots = ranges(sizes(graph.infoset_slots, infosets))
         state_entries = graph.branch_entries[graph.state_branches]
         self.entries = int(sizes(state_entries, nodes.state).sum())
+        self.clones = len(nodes.state) - len(graph.state_worlds) + 1
         self._totals, self._averaged = self._zeros(), 0
 
     def _zeros(self) -> Strategies:
