@@ -35,7 +35,7 @@ from werewolf_solver.mansion.private.selfplay import BATCH
 
 METHOD: Final = "sampled_cfr"
 _MOST_GAMES: Final = 10_000_000
-_GAMES_FOR_PLAYED_CLAIMS: Final = 1_000_000
+_SPELLS_FOR_PLAYED_CLAIMS: Final = (0, 30_000, 120_000)
 _FEWEST_GAMES_TO_STALL: Final = 300_000
 _VILLAGE_WORK: Final = 300_000_000
 _LIARS: Final = (THE_WEREWOLVES, THE_FOX)
@@ -106,7 +106,7 @@ def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) 
     with workers(control) as (halt, run):
         played = _Played(config, honest, seed, halt)
         run([played.respond])
-        for games in (0, _GAMES_FOR_PLAYED_CLAIMS // 10, _GAMES_FOR_PLAYED_CLAIMS):
+        for games in _SPELLS_FOR_PLAYED_CLAIMS:
             if played.lower < 1 - tolerance:
                 run([partial(played.improve_plan, games, 1 - tolerance)])
         played.release()
