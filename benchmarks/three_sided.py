@@ -59,7 +59,7 @@ def main() -> int:
     """Run the printed deck, then each variation."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("settings", nargs="*", metavar="KEY=VALUE")
-    parser.add_argument("--games", type=int, default=20_000, help="games to replay")
+    parser.add_argument("--games", type=int, default=10_000, help="games to replay")
     parser.add_argument("--time-limit", type=float, default=MOST_SECONDS, metavar="S")
     arguments = parser.parse_args()
 

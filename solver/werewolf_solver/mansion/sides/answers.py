@@ -27,6 +27,8 @@ from werewolf_solver.mansion.sides.trial import (
 _TIE_BREAK = 0.02
 """What it is worth to the Village that the other liar wins, beside 1 for its own win."""
 _SUSPICION_RATE, _LEAST_SUSPICION = 2.0, -4.0
+_ROUGH_GAP = 0.1
+"""With a larger gap, play is too far from equilibrium to show what a stray really gains."""
 
 Stray = tuple[int, int]
 """A side, and its choice of claims outside the support."""
@@ -78,11 +80,13 @@ class _Answer:
         game = self._branch.game
         if game is None:
             return False
+        # A profile too large for more than a deaf Village has no better answer to wait for.
+        cornered = self._finest == DEAF and self._trial.effort.claims.config.foxes
         if self._can_refine:
             self._refine(game, gain)
         elif game.detail == DEAF and self._finest > DEAF:
             self._rebuild(SHARED)
-        elif self._may_threaten and not self._branch.threatens:
+        elif (self._may_threaten or cornered) and not self._branch.threatens:
             self._rebuild(DEAF, threaten=True)
         elif game.detail < min(finest, self._finest):
             self._rebuild(FREE)
@@ -110,10 +114,11 @@ class _Answer:
         trial, effort = self._trial, self._trial.effort
         rounds = Rounds(effort)
         beliefs = self._train(game, rounds.shares([game]))
-        taken = []
+        taken, gap = [], 0.0
         while (left := gain()) > effort.tolerance:
             taken.append(self._taken())
-            if not effort.earnest and len(taken) > 1 and taken[-1] > max(left / 2, 0.8 * taken[-2]):
+            lasting = len(taken) > 1 and taken[-1] > max(left / 2, 0.8 * taken[-2])
+            if lasting and gap < _ROUGH_GAP and not effort.earnest:
                 self._can_refine = False  # The gain is a real one, and it is not shrinking.
                 break
             worths = [game.worth(side, beliefs, effort.control) for side in range(3)]

@@ -12,7 +12,7 @@ from werewolf_solver.mansion.sides.opening import Claims, Pair
 from werewolf_solver.mansion.sides.subgame import Subgame
 
 GRAPH_BYTES = 600 * 2**20
-_ALL_BYTES = 1500 * 2**20
+_ALL_BYTES = 2200 * 2**20
 _ALL_WORK, _WORK_PER_GAP, _EARNEST_WORK_PER_GAP = 3e10, 1.5e9, 8e9
 """Work is counted in entries visited by an iteration. A core does about 1e8 in a second."""
 _WORK_PER_CALL, _WORK_PER_BUILT_ENTRY = 20_000, 50
@@ -74,7 +74,7 @@ class Effort:
     @property
     def has_room(self) -> bool:
         """Whether there is memory for another round of histories."""
-        return self._room() > GRAPH_BYTES / 2
+        return self._room() > GRAPH_BYTES / 4
 
     def _room(self) -> int:
         return _ALL_BYTES - sum(game.graph.size for game in self._alive)

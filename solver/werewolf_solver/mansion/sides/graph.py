@@ -69,8 +69,8 @@ class Graph:
     def entries_of(self, nodes: Ints) -> Ints:
         """How many entries each of these nodes has."""
         first, edges = self.nodes["edge"][nodes], self.arrays.edges
-        ends: Ints = edges["end"][first + self.nodes["edges"][nodes] - 1].astype(np.int64)
-        return ends - edges["entry"][first].astype(np.int64)
+        last = first + self.nodes["edges"][nodes] - 1
+        return np.asarray(edges["end"][last] - edges["entry"][first], np.int64)
 
     def add_opening(self, seats: int, claims: int, names: int, worlds: Ints) -> tuple[int, int]:
         """The node of a first day, and each seat's number there."""

@@ -187,7 +187,7 @@ class _Search:
         """
         effort = self.effort
         played = [(side, choice) for side in LIARS for choice in sorted(support.of(side))]
-        dear = any(self._boldness(choice)[1] for choice in played) and not effort.earnest
+        dear = not effort.earnest and any(at not in self._mild(side) for side, at in played)
         try:
             trial = Trial(effort, support, _CHEAP_BYTES if dear else GRAPH_BYTES, self._offer)
         except GraphTooLargeError:
