@@ -58,7 +58,7 @@ def test_no_time_gives_bounds_and_no_range(run_solve):
     assert max(run.json["deviation_gain"].values()) > 0.1
     text = "\n".join(summary_three_sided.lines(run.json))
     assert "No equilibrium was reached" in text
-    assert "0 of 3 starts converged (1 were run before the stop)" in text
+    assert "0 of 3 starts converged (1 ran before the stop)" in text
 
 
 @pytest.mark.parametrize(("gain", "shown"), [(1.04e-4, "1.1e-04"), (9.94e-3, "1.0e-02")])

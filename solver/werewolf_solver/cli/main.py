@@ -4,7 +4,7 @@ import io
 import os
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
@@ -102,11 +102,29 @@ def command(
     else:
         summary = import_module(f"{__package__}.{_SUMMARIES[result['game']]}")
         common.echo_lines(summary.lines(result))
+        if options["exact"] and _lacks_proof(result):
+            common.echo_lines(["No proof in fractions: the run stopped, or it was out of reach."])
         if out is not None:
             common.echo_lines(["", f"Saved. Check it with: solve verify {shlex.quote(str(out))}"])
     if control.interrupted:
         context.exit(common.INTERRUPTED)
-    context.exit(0 if result["converged"] else common.STOPPED)
+    cut_short = options["exact"] and control.stopped and None in _exact_values(result)
+    context.exit(0 if result["converged"] and not cut_short else common.STOPPED)
+
+
+def _exact_values(result: Mapping[str, Any]) -> list[str | None]:
+    """Each value that `--exact` tries to prove, or None where it has not."""
+    if "village_guarantee" in result:
+        return [result["village_guarantee"]["exact"]]
+    scores = [score["exact"] for score in result.get("scores", [])]
+    return [*scores, *result.get("values_exact", [])]
+
+
+def _lacks_proof(result: Mapping[str, Any]) -> bool:
+    """Whether a result shows no trace of `--exact`, so that its summary cannot speak of it."""
+    if "village_guarantee" in result:
+        return "exact_bounds" not in result["details"]
+    return result["game"] == "duel" and "strategy_exact.csv" not in result["files"]
 
 
 def _refuse_early_flags(context: click.Context) -> None:

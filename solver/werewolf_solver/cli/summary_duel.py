@@ -6,9 +6,11 @@ from typing import Any
 
 from werewolf_models.config import DuelConfig
 from werewolf_models.duel import CARDS
+from werewolf_solver.cli.rounding import between, rounded_up
 
 _MOST_SCORES = 15
 _LONGEST_FRACTION = 44
+_LAST_DIGIT = 1e-6  # Of a percentage with four decimals.
 _METHODS = {"cfr": "CFR", "lp": "linear programming"}
 
 
@@ -46,10 +48,11 @@ def _match(config: DuelConfig, result: Mapping[str, Any]) -> list[str]:
     pairs = zip(result["scores"], result["details"]["scores"], strict=True)
     leads = [(one, more) for one, more in pairs if one["own_wins"] > one["other_wins"]]
     shown = [(result["scores"][0], result["details"]["scores"][0]), *leads][:_MOST_SCORES]
-    table = [f"  {_score(one, more, result['converged'])}" for one, more in shown]
+    table = [f"  {_score(one, more)}" for one, more in shown]
     if len(leads) >= _MOST_SCORES:
         table.append(f"  and {len(leads) + 1 - _MOST_SCORES:,} more leads (see --json)")
-    gain = f"A perfect opponent gains at most {result['exploitability']:.1e} over a whole match"
+    most = rounded_up(result["exploitability"])
+    gain = f"A perfect opponent gains at most {most} over a whole match"
     if result["converged"]:
         verdict = f"Solved by {_METHODS.get(result['method'], result['method'])}. {gain}."
     else:
@@ -64,19 +67,19 @@ def _match(config: DuelConfig, result: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def _score(entry: Mapping[str, Any], detail: Mapping[str, Any], converged: bool) -> str:
+def _score(entry: Mapping[str, Any], detail: Mapping[str, Any]) -> str:
     line = f"{entry['own_wins']}-{entry['other_wins']}  "
     exact = entry["exact"]
     if exact is not None:
         name = exact if len(exact) <= _LONGEST_FRACTION else "a long fraction (see --json)"
         return f"{line}{entry['value']:.4%}  proven: exactly {name}"
-    if converged or entry["own_wins"] == entry["other_wins"]:
+    if detail["upper"] - detail["lower"] < _LAST_DIGIT or entry["own_wins"] == entry["other_wins"]:
         line += f"{entry['value']:.4%}"
     else:
-        line += f"between {detail['lower'] - 5e-7:.4%} and {detail['upper'] + 5e-7:.4%}"
+        line += between(detail)
     if detail["exact_upper"] is not None:
         width = Fraction(detail["exact_upper"]) - Fraction(detail["exact_lower"])
-        line += f"  no exact value; proven rational bounds {float(width):.0e} apart"
+        line += f"  no exact value found; proven rational bounds {rounded_up(float(width))} apart"
     return line
 
 

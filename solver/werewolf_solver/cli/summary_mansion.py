@@ -1,6 +1,5 @@
 """A Mansion's result in words."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from werewolf_models.config import MansionConfig, config_keys
 from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import VILLAGER
+from werewolf_solver.cli.rounding import between
 
 _HOUSE_RULES = (
     *("fox_counts", "medium", "reveal_roles"),
@@ -65,24 +65,15 @@ def _no_talk(config: MansionConfig, result: Mapping[str, Any]) -> list[str]:
     return ["Exact win rates when every execution, look, guard and attack is random:", *table, ""]
 
 
-def _between(bounds: Mapping[str, float]) -> str:
-    """Bounds in percent, rounded outwards."""
-    lower = math.floor(bounds["lower"] * 1e6 + 1e-4) / 1e6
-    upper = math.ceil(bounds["upper"] * 1e6 - 1e-4) / 1e6
-    if upper >= 1 > lower:
-        return f"at least {lower:.4%}"
-    return f"{lower:.4%}" if lower == upper else f"between {lower:.4%} and {upper:.4%}"
-
-
 def _false_claims(claims: Sequence[str]) -> str:
     false = Counter(claim for claim in claims if claim != VILLAGER)
     counted = (f"{count} false {role}{'s' * (count > 1)}" for role, count in false.items())
-    return " and ".join(counted) or "no false Seer, Medium or Knight"
+    return " and ".join(counted) or "every liar claiming Villager"
 
 
 def _guarantee(config: MansionConfig, result: Mapping[str, Any]) -> list[str]:
     guarantee, details = result["village_guarantee"], result["details"]
-    value = _between(guarantee)
+    value = between(guarantee)
     if guarantee["exact"] is not None:
         value = f"proven to be exactly {guarantee['exact']}, about {guarantee['lower']:.4%}"
     elif "exact_bounds" in details:
@@ -94,12 +85,13 @@ def _guarantee(config: MansionConfig, result: Mapping[str, Any]) -> list[str]:
         )
     if config.foxes:
         text += [
-            "One plan wins at least this often, even if the Werewolves and the Fox pool what they know.",
+            "One plan secures it, even if the Werewolves and the Fox pool what they know.",
             "It is a floor, not a predicted win rate: for those, --set analysis=three_sided.",
         ]
     else:
-        text.append("The Village wins this often when both sides play perfectly.")
-    return [*text, "", *_claims(result), *_day_one(config, details), ""]
+        text.append("With no Fox, the guarantee is how often the Village wins under perfect play.")
+    advice = [*_claims(result), *_day_one(config, details)]
+    return [*text, "", *advice, ""] if advice else [*text, ""]
 
 
 def _claims(result: Mapping[str, Any]) -> Iterator[str]:
@@ -112,7 +104,7 @@ def _claims(result: Mapping[str, Any]) -> Iterator[str]:
     rest = VILLAGER in worst["claims"] and len(set(worst["claims"])) > 1
     yield f"{lead}: {_false_claims(worst['claims'])}{'; any other liar claims Villager' * rest}."
     if set(worst["claims"]) != {VILLAGER}:
-        yield f"If every liar claims Villager, the guarantee is {_between(honest)}."
+        yield f"If every liar claims Villager, the guarantee is {between(honest)}."
 
 
 def _day_one(config: MansionConfig, details: Mapping[str, Any]) -> Iterator[str]:

@@ -3,7 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from werewolf_solver.cli.rounding import rounded_up
+
 _NAMES = {"village": "Village", "werewolves": "Werewolves", "fox": "Fox"}
+_LEAST_GAIN = 1e-9  # No claim to more than floats can show.
 
 
 def lines(result: Mapping[str, Any]) -> list[str]:
@@ -36,16 +39,8 @@ def lines(result: Mapping[str, Any]) -> list[str]:
 
 def _row(result: Mapping[str, Any], side: str) -> str:
     rate, gain = result["win_probability"][side], result["deviation_gain"][side]
-    return f"  {_NAMES[side]:<10} {rate:7.2%}   gains at most {_rounded_up(gain)} by deviating"
-
-
-def _rounded_up(gain: float) -> str:
-    """Two digits that are still an upper bound, and no claim to more than floats can show."""
-    gain = max(gain, 1e-9)
-    nearest = f"{gain:.1e}"
-    if float(nearest) >= gain:
-        return nearest
-    return f"{float(nearest) + 10.0 ** (int(nearest[4:]) - 1):.1e}"
+    most = rounded_up(max(gain, _LEAST_GAIN))
+    return f"  {_NAMES[side]:<10} {rate:7.2%}   gains at most {most} by deviating"
 
 
 def _mix(rows: Sequence[Mapping[str, Any]]) -> str:
@@ -58,7 +53,7 @@ def _range(details: Mapping[str, Any], sides: Sequence[str]) -> list[str]:
     converged = sum(start["converged"] for start in details["starts"])
     count = f"{converged} of {details['starts_asked']} starts converged"
     if len(details["starts"]) < details["starts_asked"]:
-        count += f" ({len(details['starts'])} were run before the stop)"
+        count += f" ({len(details['starts'])} ran before the stop)"
     if not converged:
         return [f"{count}."]
     return [
