@@ -1,8 +1,6 @@
-"""The full deck's open guarantee, computed afresh: as printed, and under each house rule.
+"""The full deck's open guarantee, computed afresh: 1e-4 within 60 seconds and 1.5 GiB.
 
-python benchmarks/mansion.py printed          1e-4 in 60 s and 1.5 GiB, beside a cold start
-python benchmarks/mansion.py rules            0.01 under each single house rule
-python benchmarks/mansion.py rules --time-limit 120
+python benchmarks/mansion.py [--rounds N]
 """
 
 import argparse
@@ -10,15 +8,11 @@ import json
 import sys
 import tempfile
 
-from peers.figures import Ratio, figure, median, table, verdict
+from peers.figures import Ratio, median, table, verdict
 from processes import SOLVE, Finished, python
 
 MANSION = (*SOLVE, "--config", "mansion9", "--json")
-MOST_SECONDS, MOST_GIB, WIDEST_UNDER_A_RULE = 60, 1.5, 0.01
-RULES = (
-    *("fox_counts=true", "medium=side", "reveal_roles=true"),
-    *("repeat_guard=false", "visible_guard=true", "first_night_look=true"),
-)
+MOST_SECONDS, MOST_GIB = 60, 1.5
 
 
 def bounds(run: Finished) -> tuple[float, float]:
@@ -50,31 +44,12 @@ def printed(rounds: int) -> bool:
     return all_met
 
 
-def under_rules(time_limit: float) -> bool:
-    rows, all_met = [], True
-    for rule in RULES:
-        limits = f"--tolerance={WIDEST_UNDER_A_RULE}", f"--time-limit={time_limit}"
-        run = python(*MANSION, "--set", rule, *limits)
-        lower, upper = bounds(run)
-        met = upper - lower <= WIDEST_UNDER_A_RULE
-        all_met &= met
-        cost = figure(run.wall_seconds), figure(run.seconds), f"{run.gibibytes:.2f}"
-        rows.append([f"`{rule}`", f"{lower:.4f} to {upper:.4f}", *cost, verdict("0.01", met)])
-        print(*rows[-1], sep=" | ", file=sys.stderr)
-    print(table("House rules", ["Rule", "Bounds", "Wall, s", "CPU, s", "GiB", "Target"], rows))
-    return all_met
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("section", choices=("printed", "rules"))
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--time-limit", type=float, default=600, metavar="SECONDS")
-    given = parser.parse_args()
-    met = printed(given.rounds) if given.section == "printed" else under_rules(given.time_limit)
-    sys.exit(not met)
+    sys.exit(not printed(parser.parse_args().rounds))
 
 
 if __name__ == "__main__":

@@ -41,14 +41,14 @@ PARTS = {
         "sweep --config duel --no-tables --vary days=1..9 --vary footprints=1..5 --tolerance 1e-4",
         120,
     ),
-    "mansion9": Part("mansion9", "--config mansion9", 600),
+    "mansion9": Part("mansion9", "--config mansion9 --exact", 900),
     "three-sided": Part("three-sided", f"{_MANSIONS} analysis=three_sided --starts 3", 600),
-    "private": Part("private", f"{_MANSIONS} talk=private", 120),
+    "private": Part("private", f"{_MANSIONS} talk=private", 600),
     "rules": Part(
         "rules",
         f"{_MANSIONS} house_rule=fox_counts,medium,reveal_roles,repeat_guard,visible_guard,"
         "first_night_look --tolerance 5e-3",
-        120,
+        600,
     ),
     "roles": Part(
         "decks", f"{_MANSIONS} swap=seer,medium,knight,fox,werewolf --tolerance 1e-3", 120
