@@ -7,9 +7,9 @@ python benchmarks/private_talk.py --out out/private        keep the tables, for 
 
 import argparse
 import json
-import resource
-import subprocess
 import sys
+
+from processes import SOLVE, python
 
 SECONDS = 600
 WIDEST = 0.25
@@ -25,16 +25,12 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     parser.add_argument("--out", metavar="DIR")
     given = parser.parse_args()
-    command = [
-        *(sys.executable, "-m", "werewolf_solver", "--config", "mansion9", "--json"),
+    run = python(
+        *(*SOLVE, "--config", "mansion9", "--json", f"--time-limit={given.time_limit}"),
         *(f"--set={setting}" for setting in ("talk=private", *given.set)),
-        f"--time-limit={given.time_limit}",
         *([f"--out={given.out}"] if given.out else []),
-    ]
-    run = subprocess.run(command, stdout=subprocess.PIPE, check=False)
-    if not run.stdout:
-        sys.exit(run.returncode)
-    result, usage = json.loads(run.stdout), resource.getrusage(resource.RUSAGE_CHILDREN)
+    )
+    result, gib = json.loads(run.out), run.gibibytes
 
     print("| Claims of the Werewolves and the Fox | Lower | Upper |\n|---|---:|---:|")
     for profile in result["details"]["profiles"][:SHOWN_PROFILES]:
@@ -42,11 +38,10 @@ def main() -> None:
             f"| {', '.join(profile['claims'])} | {profile['lower']:.4f} | {profile['upper']:.4f} |"
         )
     lower, upper = (result["village_guarantee"][bound] for bound in ("lower", "upper"))
-    gib = usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
     print(
         f"\n[{lower:.4f}, {upper:.4f}], {upper - lower:.4f} wide (target {WIDEST}), after "
         f"{result.get('iterations', 0):,} games in {result['seconds']:.0f} s; "
-        f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU and {gib:.2f} GiB (target {MOST_GIB})."
+        f"{run.seconds:.0f} s of CPU and {gib:.2f} GiB (target {MOST_GIB})."
     )
     sys.exit(upper - lower > WIDEST or gib > MOST_GIB)
 

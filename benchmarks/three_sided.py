@@ -9,30 +9,28 @@ Each KEY=VALUE is one more run, with that one key changed. A run passes if no si
 import argparse
 import json
 import math
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from processes import SOLVE, python
 
 from werewolf_models.mansion.game import SIDES
 from werewolf_solver.formats.result import result_config
 from werewolf_solver.verify.mansion.tables import read_tables
 
 MOST_GAIN, MOST_SECONDS, MOST_MIB, MOST_ERRORS = 1e-3, 600, 4096, 4
-SOLVE = (sys.executable, "-m", "werewolf_solver", "--set", "analysis=three_sided", "--json")
 
 
 def measure(setting: str, games: int, time_limit: float, folder: Path) -> bool:
     """Solve in a process of its own, replay, and print a row. Returns whether the run passed."""
-    command = [*SOLVE, "--config", "mansion9", "--time-limit", str(time_limit), "--out", folder]
-    command += ["--set", setting] if setting else []
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        output = process.stdout.read()
-        usage = os.wait4(process.pid, 0)[2]
-    result = json.loads(output)
+    settings = [f"--set={one}" for one in ("analysis=three_sided", setting) if one]
+    limit = f"--time-limit={time_limit}"
+    run = python(*SOLVE, "--config", "mansion9", *settings, limit, "--json", f"--out={folder}")
+    result = json.loads(run.out)
     rates = [result["win_probability"][side] for side in SIDES]
-    gain, mib = max(result["deviation_gain"].values()), usage.ru_maxrss / 1024
+    gain, mib = max(result["deviation_gain"].values()), 1024 * run.gibibytes
 
     wins = read_tables(folder, result_config(result)).replay(games, seed=1)
     errors = max(
@@ -46,7 +44,7 @@ def measure(setting: str, games: int, time_limit: float, folder: Path) -> bool:
         " / ".join(f"{rate:.4f}" for rate in rates),
         f"{gain:.1e}",
         "yes" if result["details"]["threats"] else "no",
-        f"{usage.ru_utime + usage.ru_stime:.0f}",
+        f"{run.seconds:.0f}",
         f"{mib:.0f}",
         f"{errors:.1f}",
         "pass" if passed else "FAIL",

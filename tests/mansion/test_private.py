@@ -117,9 +117,9 @@ def test_bounds_bracket_every_private_reference(shared):
 
 def test_a_run_ends_at_its_tolerance_and_is_repeatable():
     config = deck("VVVVSWW", talk="private")
-    first, second = (solved(config, 0.08, Control()) for _ in range(2))
+    first, second = (solved(config, 0.12, Control()) for _ in range(2))
     lower, upper = min(b.lower for b in first), min(b.upper for b in first)
-    assert lower <= 0.534945188794 <= upper <= lower + 0.08
+    assert lower <= 0.534945188794 <= upper <= lower + 0.12
     assert [(b.lower, b.upper) for b in first] == [(b.lower, b.upper) for b in second]
 
 

@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from mansion_decks import deck
 
 import werewolf_solver
+from mansion_decks import deck
 from werewolf_models.config import MansionConfig, config_keys
 from werewolf_models.errors import TooLargeError
 from werewolf_models.mansion.deck import cards

@@ -3,6 +3,7 @@
 import io
 import os
 import shlex
+import signal
 import sys
 from collections.abc import Mapping, Sequence
 from importlib import import_module
@@ -158,6 +159,8 @@ def exit_code(arguments: Sequence[str] | None = None) -> int:
 
 def main() -> NoReturn:
     """The entry point."""
+    # A shell starts background jobs with interrupts ignored; every command heeds them alike.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(exit_code())

@@ -1,13 +1,20 @@
 """A share of a run's time."""
 
+from collections.abc import Callable
+
 from werewolf_solver._run import Control
 
 
 class Budget(Control):
-    """Stops when its own seconds are spent, or when the run that it is part of stops."""
+    """Stops when its own seconds are spent, or when the run that it is part of stops.
 
-    def __init__(self, run: Control, seconds: float) -> None:
-        super().__init__(seconds, run.report)
+    Its lines of progress go to the run's listener, unless it has a `progress` of its own.
+    """
+
+    def __init__(
+        self, run: Control, seconds: float | None, progress: Callable[[str], None] | None = None
+    ) -> None:
+        super().__init__(seconds, progress or run.report)
         self._run = run
 
     @property

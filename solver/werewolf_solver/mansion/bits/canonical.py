@@ -7,7 +7,7 @@ rare case that two equal states get different orders they are stored twice, and 
 import numpy as np
 
 from werewolf_solver.engine.jit import kernel
-from werewolf_solver.mansion.bits.records import Ints, mix
+from werewolf_solver.mansion.bits.records import Ints, mix, wrapped
 from werewolf_solver.mansion.bits.worlds import ROLE_BITS, entry, liars, lowest
 
 
@@ -58,22 +58,22 @@ def _refine(colours: Ints, sums: Ints, seats: int, links: int, worlds: Ints) -> 
         mask = liars(world)
         while mask:
             seat = lowest(mask)
-            digest += mix(colours[seat] + 1 + (world >> seat & 1))
+            digest = wrapped(digest, 1, mix(colours[seat] + 1 + (world >> seat & 1)))
             mask &= mask - 1
         as_werewolf = mix(digest)
         mask = liars(world)
         while mask:
             seat = lowest(mask)
-            sums[seat] += as_werewolf if world >> seat & 1 else as_werewolf >> 7
+            sums[seat] = wrapped(sums[seat], 1, as_werewolf >> (0 if world >> seat & 1 else 7))
             mask &= mask - 1
     for seat in range(15):
         target = entry(links, seat)
         if seats >> seat & 1 and target != seat:
-            sums[seat] += mix(colours[target] + 3)
-            sums[target] += mix(colours[seat] + 4)
+            sums[seat] = wrapped(sums[seat], 1, mix(colours[target] + 3))
+            sums[target] = wrapped(sums[target], 1, mix(colours[seat] + 4))
     for seat in range(15):
         if seats >> seat & 1:
-            colours[seat] = mix(3 * colours[seat] + sums[seat])
+            colours[seat] = mix(wrapped(colours[seat], 3, sums[seat]))
 
 
 @kernel

@@ -9,6 +9,8 @@ from werewolf_solver.engine.jit import kernel
 
 Ints = NDArray[np.int64]
 
+_GOLDEN = -0x61C8864680B583EB
+
 
 class Records(NamedTuple):
     """An open-addressing table. Record ``i`` is ``data[starts[i] : starts[i + 1]]``."""
@@ -21,10 +23,16 @@ class Records(NamedTuple):
 
 
 @kernel
+def wrapped(value: int, factor: int, addend: int) -> int:
+    """``value * factor + addend`` modulo 2**64. A signed overflow would be undefined."""
+    return int(np.int64(np.uint64(value) * np.uint64(factor) + np.uint64(addend)))
+
+
+@kernel
 def mix(value: int) -> int:
     """Scramble 64 bits."""
-    value = (value ^ (value >> 31)) * -0x61C8864680B583EB
-    value = (value ^ (value >> 29)) * 0x2545F4914F6CDD1D
+    value = wrapped(value ^ (value >> 31), _GOLDEN, 0)
+    value = wrapped(value ^ (value >> 29), 0x2545F4914F6CDD1D, 0)
     return value ^ (value >> 32)
 
 
@@ -59,7 +67,7 @@ def _bucket(table: Records, record: Ints) -> int:
     length = len(record)
     digest = length
     for at in range(length):
-        digest = (digest + record[at]) * -0x61C8864680B583EB
+        digest = wrapped(wrapped(digest, 1, record[at]), _GOLDEN, 0)
         digest ^= digest >> 29
     bucket = mix(digest) & (len(buckets) - 1)
     while buckets[bucket] >= 0:

@@ -10,6 +10,7 @@ from werewolf_models.config import MansionConfig
 from werewolf_models.errors import TooLargeError
 from werewolf_models.mansion.deck import claim_profiles
 from werewolf_solver._run import Control, Options
+from werewolf_solver.engine.budget import Budget
 from werewolf_solver.mansion.bounds import ProfileBounds
 from werewolf_solver.mansion.tree import guarantee as tree
 
@@ -18,18 +19,6 @@ _LONGEST_RUN: Final = 570.0
 _SECONDS_FOR_A_FLOOR: Final = 50.0
 _LONGEST_FLOOR: Final = 100.0
 _FLOOR_TOLERANCE: Final = 5e-3
-
-
-class _Share(Control):
-    """A part of a run, which ends after so many seconds or with the run itself."""
-
-    def __init__(self, run: Control, seconds: float, reporting: bool) -> None:
-        super().__init__(seconds, run.report if reporting else None)
-        self._run = run
-
-    @property
-    def remaining(self) -> float:
-        return min(super().remaining, self._run.remaining)
 
 
 def solve(
@@ -43,7 +32,7 @@ def solve(
 
     unlimited = control.time_limit is None
     if unlimited:
-        control = _Share(control, _LONGEST_RUN - control.elapsed, True)
+        control = Budget(control, _LONGEST_RUN - control.elapsed)
     if tree.within_reach(config):
         known = tree.solve(config, options, control)
         if min(one.upper for one in known) - min(one.lower for one in known) > tolerance:
@@ -60,7 +49,7 @@ def _open_floor(config: MansionConfig, control: Control) -> list[ProfileBounds]:
     if control.remaining >= _SECONDS_FOR_A_FLOOR:
         from werewolf_solver.mansion.public import guarantee as public
 
-        share = _Share(control, min(control.remaining / 2, _LONGEST_FLOOR), False)
+        share = Budget(control, min(control.remaining / 2, _LONGEST_FLOOR), lambda _: None)
         control.report("finding the plans for open talk, as a floor")
         with suppress(TooLargeError):
             found = public.solve(

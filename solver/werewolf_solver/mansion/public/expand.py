@@ -97,7 +97,7 @@ def expand(rules: Rules, states: Records, numbers: Ints, budget: int) -> tuple[R
                         states, phase, living, twins & living, state.claims, key[2], worlds
                     )
                 for world in worlds:
-                    entry_world.append(world)
+                    entry_world.append(int(world))
                 branch_entries.append(size)
                 branch_child.append(child)
                 branch_copies.append(_like_deaths(twins, dead))

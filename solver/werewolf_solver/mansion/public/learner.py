@@ -22,12 +22,16 @@ from werewolf_solver.mansion.public.nodes import (
 _DISCOUNT_POWER = 2.3
 _AVERAGE_POWER = 3
 _TREMBLE = 1e-9
+"""Added to every move in training, so that each node has a belief to train on."""
 _NODE_FLOOR = 0.01
+"""The adversary trains as if the plan reached each node at least this often."""
 _ENTRIES_PER_SLICE = 20_000_000
 _BELIEFS = 1 << 19
+"""How many a search remembers. It may visit four times as many."""
 _DEEPEST = 48
 _LEAST_SHARE_OF_GAP = 1e-6
 _OFF_PATH_WEIGHT = 0.01
+"""Histories that the plan reaches get memory first: most profiles need only a lower bound."""
 
 
 class _Lead(NamedTuple):
@@ -51,7 +55,7 @@ class Learner:
         self._settle(one_per_state(graph))
         self._age = 0
         self._regrets = self._zeros()
-        self._now = self.normalised(Strategies(self._zeros().plan, graph.slot_habit * 1.0))
+        self._now = self.normalised(Strategies(self._zeros().plan, graph.slot_habit.astype(float)))
         ranged = (self.nodes.worlds, self.nodes.actions, self.nodes.branches, self.nodes.slots)
         self._widest = [int(np.diff(starts).max()) for starts in ranged]
         self._work = np.zeros((2, max(self._widest)))
@@ -107,12 +111,20 @@ class Learner:
         told = search.told_values(self.graph, self.nodes, reply, self._work)
         capacity = min(_BELIEFS, 1 << (4 * self.entries + 1).bit_length())
         searched = search.Search(
-            *(reply, told, secured),
-            *(new_records(capacity, 16 * capacity), np.empty(capacity), np.array([4 * _BELIEFS])),
-            *(np.zeros(_DEEPEST, np.int64), np.zeros(_DEEPEST, np.int64)),
-            np.zeros((_DEEPEST, worlds + 1), np.int64),
-            *(np.zeros((_DEEPEST, size)) for size in (worlds, slots, branches, branches)),
-            np.zeros(actions),
+            reply=reply,
+            told=told,
+            secured=secured,
+            memory=new_records(capacity, 16 * capacity),
+            remembered=np.empty(capacity),
+            allowance=np.array([4 * _BELIEFS]),
+            node=np.zeros(_DEEPEST, np.int64),
+            branch=np.zeros(_DEEPEST, np.int64),
+            keys=np.zeros((_DEEPEST, worlds + 1), np.int64),
+            beliefs=np.zeros((_DEEPEST, worlds)),
+            flows=np.zeros((_DEEPEST, slots)),
+            upper=np.zeros((_DEEPEST, branches)),
+            lower=np.zeros((_DEEPEST, branches)),
+            actions=np.zeros(actions),
         )
         searched.beliefs[0, 0] = 1.0
         return search.best_response(self.graph, self.nodes, searched, 0), searched

@@ -178,7 +178,7 @@ class _ReplyWriter(Writer):
             mix = mixes[
                 bits.moved(world, new_seats), own_orders, lock if lock == UNLOCKED else new[lock]
             ]
-            attacks = []
+            attacks: list[tuple[Facts, float | Fraction]] = []
             for choice, chance in mix:
                 prey = members(alike) if alike >> choice & 1 else [choice]
                 attacks += [((Fact(say.ATTACK, new.index(to)),), chance / len(prey)) for to in prey]

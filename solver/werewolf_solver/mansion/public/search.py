@@ -108,7 +108,7 @@ def _write_key(nodes: Nodes, search: Search, depth: int) -> tuple[int, float]:
     for world in range(size):
         key[world] = np.int64(belief[world] / scale * _BELIEF_STEPS + 0.5)
     key[size] = node
-    return size + 1, scale
+    return int(size + 1), scale
 
 
 @inner
@@ -125,7 +125,7 @@ def _next_branch(graph: Graph, nodes: Nodes, search: Search, depth: int) -> tupl
     for link in range(graph.action_links[first + best], graph.action_links[first + best + 1]):
         local = np.int64(graph.link_branch[link])
         if upper[local] - lower[local] > widest:
-            chosen, widest = local, upper[local] - lower[local]
+            chosen, widest = int(local), upper[local] - lower[local]
     return chosen, search.actions[best]
 
 
@@ -155,7 +155,7 @@ def best_response(graph: Graph, nodes: Nodes, search: Search, top: int) -> float
                     value / scale
                 )
         if depth == top:
-            return value
+            return float(value)
         depth, entering = depth - 1, False
         search.upper[depth, search.branch[depth]] = value
         search.lower[depth, search.branch[depth]] = value
@@ -190,7 +190,7 @@ def appraise(
             sum_links(graph, state, upper, values)
             worthwhile = plan[nodes.actions[node] + action] > 0.0 or values[action] > secured
             if worthwhile and upper[local] - lower[local] > _CLOSED * upper[local]:
-                _descend(graph, nodes, search, 0, np.int64(local))
+                _descend(graph, nodes, search, 0, int(np.int64(local)))
                 for world in range(beliefs.shape[1]):
                     beliefs[local, world] = search.beliefs[1, world]
                 upper[local] = best_response(graph, nodes, search, 1)

@@ -22,7 +22,7 @@ def estimated_entries(config: MansionConfig) -> float:
         entries *= 5
     if config.seers and config.first_night_look:
         entries = 3 * entries + 1000 * (players - 1) ** (liars + 1)
-    return entries
+    return float(entries)
 
 
 def fits(config: MansionConfig) -> bool:

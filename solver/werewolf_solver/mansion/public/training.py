@@ -67,19 +67,24 @@ def flatten(graph: Graph, nodes: Nodes) -> Lists:
     np.add.at(digests, link_action, branch_digests[link_branch])
     own_number = np.arange(len(actions)) + len(nodes.state)
     digests += np.where(nodes.shared[action_node], action_node, own_number)
-    _, first, tie, members = np.unique(digests, True, True, True)
+    _, first, tie, members = np.unique(
+        digests, return_index=True, return_inverse=True, return_counts=True
+    )
 
     return Lists(
-        *(
-            nodes.actions,
-            first[tie].astype(np.uint32),
-            1.0 / members[tie],
-            link_action,
-            link_branch,
-        ),
-        *(branch_node, nodes.child, graph.branch_copies[branches].astype(np.float64)),
-        *(ranges(sizes(graph.infoset_slots, infosets)), infoset_node, infoset_world),
-        *(graph.slot_share[slots], rows),
+        node_actions=nodes.actions,
+        action_tie=first[tie].astype(np.uint32),
+        tie_share=1.0 / members[tie],
+        link_action=link_action,
+        link_branch=link_branch,
+        branch_node=branch_node,
+        branch_child=nodes.child,
+        branch_copies=graph.branch_copies[branches].astype(np.float64),
+        infoset_slots=ranges(sizes(graph.infoset_slots, infosets)),
+        infoset_node=infoset_node,
+        infoset_world=infoset_world,
+        slot_share=graph.slot_share[slots],
+        entries=rows,
     )
 
 

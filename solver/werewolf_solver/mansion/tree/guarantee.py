@@ -14,6 +14,7 @@ from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.deck import cards, claim_profiles
 from werewolf_models.mansion.facts import VILLAGER
 from werewolf_solver._run import Control, Options
+from werewolf_solver.engine.budget import Budget
 from werewolf_solver.engine.compiler import CompiledGame
 from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.bounds import Profile, ProfileBounds
@@ -110,7 +111,7 @@ class _Run:
         old, ceiling = self.bounds[profile], self._ceiling
         floor = min(one.lower for one in self.bounds.values())
         prefix = f"guarantee in [{float(floor):.6f}, {float(ceiling):.6f}], {'+'.join(profile)}: "
-        control = _Prefixed(self._control, prefix)
+        control = Budget(self._control, None, lambda line: self._control.report(prefix + line))
         control.report("building the tree")
         if game := compiled(self._config, profile, width, control):
             seats = len(cards(self._config))
@@ -120,18 +121,6 @@ class _Run:
             if old.lower > new.lower:
                 new = replace(new, lower=old.lower, plan=old.plan)
             self.bounds[profile] = replace(new, iterations=old.iterations + new.iterations)
-
-
-class _Prefixed(Control):
-    """The run's clock, with the overall bounds before each line of progress."""
-
-    def __init__(self, run: Control, prefix: str) -> None:
-        super().__init__(progress=lambda line: run.report(prefix + line))
-        self._run = run
-
-    @property
-    def remaining(self) -> float:
-        return self._run.remaining
 
 
 def _solved(
