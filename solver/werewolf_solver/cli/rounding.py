@@ -4,6 +4,9 @@ import math
 from collections.abc import Mapping
 from decimal import ROUND_CEILING, Context
 
+LONGEST_FRACTION = 44
+"""A summary leaves a fraction of more characters than this to the JSON."""
+
 
 def rounded_up(bound: float) -> str:
     """Two digits that are still an upper bound."""

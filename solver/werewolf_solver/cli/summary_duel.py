@@ -6,10 +6,9 @@ from typing import Any
 
 from werewolf_models.config import DuelConfig
 from werewolf_models.duel import CARDS
-from werewolf_solver.cli.rounding import between, rounded_up
+from werewolf_solver.cli.rounding import LONGEST_FRACTION, between, rounded_up
 
 _MOST_SCORES = 15
-_LONGEST_FRACTION = 44
 _LAST_DIGIT = 1e-6  # Of a percentage with four decimals.
 _METHODS = {"cfr": "CFR", "lp": "linear programming"}
 
@@ -71,7 +70,7 @@ def _score(entry: Mapping[str, Any], detail: Mapping[str, Any]) -> str:
     line = f"{entry['own_wins']}-{entry['other_wins']}  "
     exact = entry["exact"]
     if exact is not None:
-        name = exact if len(exact) <= _LONGEST_FRACTION else "a long fraction (see --json)"
+        name = exact if len(exact) <= LONGEST_FRACTION else "a long fraction (see --json)"
         return f"{line}{entry['value']:.4%}  proven: exactly {name}"
     if detail["upper"] - detail["lower"] < _LAST_DIGIT or entry["own_wins"] == entry["other_wins"]:
         line += f"{entry['value']:.4%}"

@@ -7,13 +7,9 @@ from typing import Any
 from werewolf_models.config import MansionConfig, config_keys
 from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import VILLAGER
-from werewolf_solver.cli.rounding import between
-
-_HOUSE_RULES = (
-    *("fox_counts", "medium", "reveal_roles"),
-    *("repeat_guard", "visible_guard", "first_night_look"),
-)
-_LONGEST_FRACTION = 44
+from werewolf_models.mansion.game import SIDES
+from werewolf_solver._variants import HOUSE_RULES
+from werewolf_solver.cli.rounding import LONGEST_FRACTION, between
 
 
 def lines(result: Mapping[str, Any]) -> list[str]:
@@ -42,7 +38,7 @@ def title(config: MansionConfig) -> str:
     deck = cards(config)
     roles = ", ".join(_counted(role, count) for role, count in Counter(deck).items())
     keys, printed = config_keys(config), config_keys(MansionConfig())
-    house = [f"{key}={str(keys[key]).lower()}" for key in _HOUSE_RULES if keys[key] != printed[key]]
+    house = [f"{key}={str(keys[key]).lower()}" for key in HOUSE_RULES if keys[key] != printed[key]]
     talk = "no talk" if config.talk == "none" else f"{config.talk} talk"
     return "; ".join([f"The Mansion, {len(deck)} players: {roles}", talk, *house])
 
@@ -52,15 +48,15 @@ def _counted(role: str, count: int) -> str:
 
 
 def _rates(config: MansionConfig, rates: Mapping[str, float]) -> str:
-    sides = ("village", "werewolves", "fox")[: 2 + config.foxes]
+    sides = SIDES[: 2 + config.foxes]
     return ", ".join(f"{side.title()} {rates[side]:.1%}" for side in sides)
 
 
 def _no_talk(config: MansionConfig, result: Mapping[str, Any]) -> list[str]:
     table = []
-    for side in ("village", "werewolves", "fox")[: 2 + config.foxes]:
+    for side in SIDES[: 2 + config.foxes]:
         exact = result["win_probability_exact"][side]
-        shown = f"  = {exact}" if len(exact) <= _LONGEST_FRACTION else ""
+        shown = f"  = {exact}" if len(exact) <= LONGEST_FRACTION else ""
         table.append(f"  {side.title():<11}{result['win_probability'][side]:9.4%}{shown}")
     return ["Exact win rates when every execution, look, guard and attack is random:", *table, ""]
 

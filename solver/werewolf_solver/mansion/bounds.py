@@ -6,6 +6,8 @@ from fractions import Fraction
 
 from werewolf_solver.formats.step_table import StepTable
 
+DEFAULT_TOLERANCE = 1e-4
+
 Profile = tuple[str, ...]
 """The claims that the Werewolves and the Fox make, as in `deck.claim_profiles`."""
 

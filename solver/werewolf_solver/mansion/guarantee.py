@@ -9,11 +9,14 @@ from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.facts import VILLAGER
 from werewolf_solver._run import Answer, Control, Options
 from werewolf_solver.formats.step_table import StepTable, table_name
-from werewolf_solver.mansion.bounds import ProfileBounds, adversary_table, village_table
+from werewolf_solver.mansion.bounds import (
+    DEFAULT_TOLERANCE,
+    ProfileBounds,
+    adversary_table,
+    village_table,
+)
 from werewolf_solver.mansion.tree import guarantee as tree
 from werewolf_solver.verify.mansion.tables import Tables
-
-DEFAULT_TOLERANCE = 1e-4
 
 
 def analyse(config: MansionConfig, options: Options, control: Control) -> Answer:

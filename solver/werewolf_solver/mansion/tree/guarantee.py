@@ -17,7 +17,7 @@ from werewolf_solver._run import Control, Options
 from werewolf_solver.engine.budget import Budget
 from werewolf_solver.engine.compiler import CompiledGame
 from werewolf_solver.engine.form import Floats
-from werewolf_solver.mansion.bounds import Profile, ProfileBounds
+from werewolf_solver.mansion.bounds import DEFAULT_TOLERANCE, Profile, ProfileBounds
 from werewolf_solver.mansion.tree.build import compiled, histories, too_large
 from werewolf_solver.mansion.tree.game import Node
 from werewolf_solver.mansion.tree.search import NOISE, by_cfr, by_lp, wins_only
@@ -29,7 +29,6 @@ _ALL_PROFILES = 1.5e8
 _QUICK = 2e6
 _SMALL = 4e5  # A tree of this size is solved whole without trying a narrow plan first.
 _WIDER = (3, 9)
-_TOLERANCE = 1e-4
 _CLEAR = 1e-7  # A lead that survives rounding a plan to fractions.
 
 
@@ -135,7 +134,7 @@ def _solved(
 ) -> ProfileBounds:
     """Solve a tree, or show that it is above the ceiling. Only a whole one bounds from above."""
     form = wins_only(game.form)
-    tolerance = _TOLERANCE if options.tolerance is None else options.tolerance
+    tolerance = DEFAULT_TOLERANCE if options.tolerance is None else options.tolerance
     enough = float(ceiling) + (2 * _CLEAR if options.exact else -NOISE)
     found = (by_cfr if options.method == "cfr" else by_lp)(form, tolerance, enough, control)
 
