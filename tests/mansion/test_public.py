@@ -10,8 +10,15 @@ from werewolf_models.config import MansionConfig, config_keys
 from werewolf_models.errors import TooLargeError
 from werewolf_models.mansion.deck import cards
 from werewolf_solver._run import Control, Options
+from werewolf_solver.formats.step_table import StepTable
 from werewolf_solver.mansion.bounds import adversary_table, village_table
 from werewolf_solver.mansion.public import guarantee as public
+from werewolf_solver.mansion.public.graph import build
+from werewolf_solver.mansion.public.learner import Learner
+from werewolf_solver.mansion.public.opening import Opening
+from werewolf_solver.mansion.public.plan_table import write_plan
+from werewolf_solver.mansion.public.rules import ALL_ORDERS, ONE_LOOK, TWO_LOOKS
+from werewolf_solver.mansion.public.wording import Strategy
 from werewolf_solver.mansion.tree import guarantee as tree
 from werewolf_solver.verify.mansion.tables import Tables
 from werewolf_solver.verify.mansion.work import Work
@@ -60,6 +67,34 @@ def test_the_tables_prove_both_bounds_under_the_plain_rules(initials, rules):
         assert tables.floor(one.profile) == pytest.approx(one.lower, abs=1e-9), one.profile
     lower, upper = span(profiles)
     assert lower - 1e-9 <= tables.best_response(0, Work(3_000_000)) <= upper + 1e-9 <= lower + 1e-3
+
+
+@pytest.mark.parametrize("rules", [*RULES, EVERY_RULE], ids=named)
+@pytest.mark.parametrize(
+    ("initials", "profile"),
+    [("VVSKWF", ("Seer", "Knight")), ("VVVSKWW", ("Villager", "Seer")), ("VVVSWWF", ("Seer",) * 3)],
+)
+def test_fewer_orders_give_smaller_graphs_and_true_lower_bounds(initials, profile, rules):
+    opening, entries = Opening(deck(initials, **rules), profile), []
+    for breadth in (ONE_LOOK, TWO_LOOKS, ALL_ORDERS):
+        atlas = build(opening, breadth, 10**7, Control())
+        entries.append(len(atlas.graph.entry_slot))
+        if breadth != ALL_ORDERS:
+            learner = Learner(atlas.graph)
+            learner.train(30, Control())
+            plan = learner.average(0.05).plan
+            table = StepTable()
+            write_plan(Strategy(atlas, learner.nodes, plan), table)
+            floor = Tables(opening.config, [table, StepTable()]).floor(profile)
+            assert floor == pytest.approx(learner.secured(plan)[0], abs=1e-9)
+    assert entries[0] < entries[1] < entries[2]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", RULES[1:], ids=named)
+def test_the_full_deck_closes_under_each_house_rule(rules):
+    lower, upper = span(public.solve(MansionConfig(**rules), 1e-3, Control()))
+    assert 0 <= upper - lower <= 1e-3
 
 
 @pytest.mark.parametrize("small", [True, pytest.param(False, marks=pytest.mark.slow)])

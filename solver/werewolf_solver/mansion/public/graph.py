@@ -19,7 +19,7 @@ from werewolf_solver.mansion.bits.records import Ints, Records, intern, new_reco
 from werewolf_solver.mansion.bits.worlds import IN_ORDER, WORDS
 from werewolf_solver.mansion.public.expand import Piece, expand
 from werewolf_solver.mansion.public.opening import Names, Opening, Stance
-from werewolf_solver.mansion.public.rules import Rules, kernel_rules
+from werewolf_solver.mansion.public.rules import ALL_ORDERS, Rules, kernel_rules
 from werewolf_solver.mansion.public.state import DAY, WON, State, add_state, state_at
 
 Indices = NDArray[np.uint32]
@@ -78,13 +78,11 @@ class Atlas:
         return state_at(self.records, self.record_numbers[number])
 
 
-def build(
-    opening: Opening, shared_targets: bool, most_entries: int, control: Control
-) -> Atlas | None:
+def build(opening: Opening, breadth: int, most_entries: int, control: Control) -> Atlas | None:
     """The graph of a profile, or None if it is too large or the run is stopped."""
-    if not shared_targets and _ENTRIES_PER_ORDER * opening.joint_orders > most_entries:
+    if breadth == ALL_ORDERS and _ENTRIES_PER_ORDER * opening.joint_orders > most_entries:
         return None
-    rules = kernel_rules(opening.config, shared_targets)
+    rules = kernel_rules(opening.config, breadth)
     states = new_records(1024, 16384)
     intern(states, np.array([0, 0, 0, IN_ORDER, 0]))
     states, first, stances, patterns = _claims(opening, rules, states)

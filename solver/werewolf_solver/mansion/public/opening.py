@@ -40,7 +40,6 @@ class Opening:
         self.claims = tuple(sorted([*honest, *profile], key=VILLAGE_ROLES.index))
         self.seats = range(len(self.claims))
         self.namers = [s for s in self.seats if self.claims[s] == SEER and config.first_night_look]
-        self.has_rival_orders = SEER in profile or KNIGHT in profile
         sent = self.claims.count(SEER) + self.claims.count(KNIGHT)
         self.joint_orders = (len(self.claims) - 1) ** sent
         self._patterns: dict[Names, Names] = {}

@@ -2,7 +2,7 @@
 
 from functools import cache
 from itertools import product
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,13 @@ from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_solver.engine.jit import inner
 from werewolf_solver.mansion.bits.worlds import FOX_AT, SEATS, count, liars
 
+ONE_LOOK: Final = 1
+TWO_LOOKS: Final = 2
+ALL_ORDERS: Final = 3
+"""The breadths. In the first two, so many claimed Seers get a suspect of their own to look at, one
+claimed Knight guards a player who claims a special role, and the rest follow them. That only
+restricts the Village, so lower bounds stay true and upper bounds do not."""
+
 
 class Rules(NamedTuple):
     """The house rules that act after the claims."""
@@ -21,14 +28,13 @@ class Rules(NamedTuple):
     reveal_roles: bool
     repeat_guard: bool
     visible_guard: bool
-    shared_targets: bool
-    """Not a rule: all claimed Seers get one target, and all claimed Knights. It only restricts
-    the Village, so lower bounds stay true and upper bounds do not."""
+    breadth: int
+    """Not a rule: which orders the Village may give."""
     hopeless: NDArray[np.bool_]
     """By day or night, and the living Knights, Seers, other village roles, Werewolves, Foxes."""
 
 
-def kernel_rules(config: MansionConfig, shared_targets: bool) -> Rules:
+def kernel_rules(config: MansionConfig, breadth: int) -> Rules:
     """The rules of a config."""
     house = (
         config.medium == "side",
@@ -36,7 +42,7 @@ def kernel_rules(config: MansionConfig, shared_targets: bool) -> Rules:
         config.repeat_guard,
         config.visible_guard,
     )
-    return Rules(*house, shared_targets, _hopeless(config))
+    return Rules(*house, breadth, _hopeless(config))
 
 
 @cache

@@ -33,6 +33,7 @@ from werewolf_solver.mansion.bits.worlds import (
     with_entry,
     without,
 )
+from werewolf_solver.mansion.public.orders import ordered_seats, orders_at
 from werewolf_solver.mansion.public.rules import Rules, is_hopeless
 from werewolf_solver.mansion.public.state import DAWN, DAY, State, all_worlds, orbit_size
 
@@ -116,57 +117,6 @@ def _day(rules: Rules, state: State) -> Stage:
     return Stage(actions[:taken], outcomes[:used], slots)
 
 
-@inner
-def relevant_claimants(state: State, role: int) -> int:
-    """The mask of those who claim a role and hold it in some world."""
-    claimants, relevant = claiming(state.claims, state.seats, role), 0
-    for world in state.worlds:
-        relevant |= claimants & ~liars(world)
-    return relevant
-
-
-@lean
-def ordered_seats(rules: Rules, state: State) -> int:
-    """The mask of those whose order matters. The others get any legal target."""
-    knights = claiming(state.claims, state.seats, KNIGHT)
-    if rules.repeat_guard:
-        knights = relevant_claimants(state, KNIGHT)
-    return relevant_claimants(state, SEER) | knights
-
-
-@kernel
-def _orders(rules: Rules, state: State, ordered: int) -> Ints:
-    """The seat lists of orders, up to swaps of twins."""
-    _, seats, twins, claims, barred, _ = state
-    seers, knights = claiming(claims, seats, SEER), claiming(claims, seats, KNIGHT)
-    free = ordered
-    if rules.shared_targets:
-        free = ordered & seers & -(ordered & seers) | ordered & knights & -(ordered & knights)
-    result, total = np.empty(seats ** count(free), np.int64), 0
-    for number in range(len(result)):
-        orders, unused, legal, digits = IN_ORDER, twins, True, number
-        for seat in range(seats):
-            if free >> seat & 1:
-                target, digits = digits % seats, digits // seats
-                legal &= target != seat and target != entry(barred, seat)
-                legal &= not unused >> target & 1 or target == lowest(unused)
-                unused &= ~(1 << target)
-            elif (seers | knights) >> seat & 1:
-                allowed = (1 << seats) - 1 & ~(1 << seat | 1 << entry(barred, seat))
-                target = lowest(allowed & ~twins or allowed)
-                if ordered >> seat & 1:
-                    leader = lowest(free & (seers if seers >> seat & 1 else knights))
-                    shared = leader if entry(orders, leader) == seat else entry(orders, leader)
-                    target = shared if allowed >> shared & 1 else target
-            else:
-                continue
-            orders = with_entry(orders, seat, target)
-        if legal:
-            result[total] = orders
-            total += 1
-    return result[:total]
-
-
 @lean
 def adversary_view(
     world: int, twins: int, orders: int, own: int, lock: int
@@ -204,7 +154,7 @@ def _night(rules: Rules, state: State) -> Stage:
     everyone, ordered = (1 << seats) - 1, ordered_seats(rules, state)
     seers, knights = claiming(claims, seats, SEER), claiming(claims, seats, KNIGHT)
     mediums = claiming(claims, seats, MEDIUM)
-    all_orders = _orders(rules, state, ordered)
+    all_orders = orders_at(rules, state, ordered)
     most = len(all_orders) * len(worlds)
     actions, outcomes = (
         np.empty((len(all_orders), 4), np.int64),

@@ -14,7 +14,8 @@ from werewolf_solver.formats.step_table import Case, Choice, StepTable
 from werewolf_solver.mansion.bits.worlds import SEATS, SEER, WORDS
 from werewolf_solver.mansion.public.graph import Atlas
 from werewolf_solver.mansion.public.nodes import Nodes
-from werewolf_solver.mansion.public.stages import NEWS_AT, VICTORY, ordered_seats
+from werewolf_solver.mansion.public.orders import ordered_seats
+from werewolf_solver.mansion.public.stages import NEWS_AT, VICTORY
 from werewolf_solver.mansion.public.state import State
 
 Seating = tuple[int, ...]
