@@ -13,7 +13,9 @@ from werewolf_solver.formats.step_table import StepTable, read_step_table, table
 from werewolf_solver.mansion.bounds import ProfileBounds
 from werewolf_solver.mansion.private import attempt as attempt_module
 from werewolf_solver.mansion.private import guarantee, three_sided
-from werewolf_solver.mansion.private.attempt import Attempt, check_size, workers
+from werewolf_solver.mansion.private.attempt import Attempt, check_size
+from werewolf_solver.mansion.private.challenge import Challenge
+from werewolf_solver.mansion.private.lanes import new_halt
 from werewolf_solver.mansion.tree import guarantee as tree
 from werewolf_solver.verify.mansion.tables import Tables
 
@@ -27,12 +29,17 @@ ALL_RULES = {
 }
 
 
-def attempted(config, profile, games):
-    with workers(Control()) as (halt, _):
-        attempt = Attempt(config, profile, 0, halt)
-        attempt.improve_plan(games, 2.0)
-        attempt.improve_reply(10**8)
-    return attempt
+def attempted(config, profile, games, sparring=50_000):
+    attempt = Attempt(config, profile, 0, new_halt())
+    attempt.improve_plan(games, sparring, 2.0)
+    return attempt.bounds
+
+
+def challenged(config, profile, steps):
+    challenge = Challenge(config, profile, new_halt(), 10**8)
+    for _ in range(steps):
+        challenge.step()
+    return challenge.bounds
 
 
 def solved(config, tolerance, control):
@@ -63,29 +70,21 @@ def tables_of(config, *writers):
         ("VVVKWF", "Villager Knight", {"visible_guard": True}),
         ("VVSMWF", "Villager Seer", {"first_night_look": True}),
         ("VVVSWW", "Seer Seer", {"first_night_look": True}),
+        ("VVSMWW", "Seer Medium", {}),
+        ("VVSMWW", "Medium Medium", {}),
+        ("VVSMWW", "Villager Medium", {"reveal_roles": True}),
+        ("VVSKWF", "Seer Seer", {"visible_guard": True}),
         ("VSMKWF", "Seer Knight", ALL_RULES),
+        ("VSMKWF", "Seer Medium", ALL_RULES),
     ],
 )
 def test_both_bounds_are_what_the_tables_give(initials, claims, rules):
     config, profile = deck(initials, talk="private", **rules), tuple(claims.split())
-    attempt = attempted(config, profile, 20_000)
-    tables = tables_of(config, attempt.write_plan, attempt.write_reply)
-    assert attempt.lower > 0
-    assert tables.secured(profile) == pytest.approx(attempt.lower, abs=1e-10)
-    if attempt.reply is not None:
-        assert tables.best_response(0) == pytest.approx(attempt.upper, abs=1e-10)
-
-
-def test_a_polished_plan_is_whole_and_beats_its_hunches():
-    config, profile = deck("VVVSKWW", talk="private"), ("Villager", "Seer")
-    with workers(Control()) as (halt, _):
-        attempt = Attempt(config, profile, 0, halt)
-        attempt.improve_plan(0, 2.0)
-        hunches, attempt._next_polish = attempt.lower, 0
-        attempt.improve_plan(0, 2.0)
-    assert attempt.lower > hunches + 0.02
-    tables = tables_of(config, attempt.write_plan, attempt.write_reply)
-    assert tables.secured(profile) == pytest.approx(attempt.lower, abs=1e-10)
+    planned, replied = attempted(config, profile, 20_000), challenged(config, profile, 4)
+    tables = tables_of(config, planned.plan, replied.reply)
+    assert 0 < planned.lower <= replied.upper + 1e-10
+    assert tables.secured(profile) == pytest.approx(planned.lower, abs=1e-10)
+    assert tables.best_response(0) == pytest.approx(replied.upper, abs=1e-10)
 
 
 def test_known_bounds_are_kept_where_they_are_better():
@@ -109,17 +108,17 @@ def test_bounds_bracket_every_private_reference(shared):
     assert len(cases) > 20
     for case in cases:
         config = MansionConfig(**case["config"])
-        attempts = [attempted(config, profile, 10_000) for profile in claim_profiles(config)]
-        lower, upper = min(a.lower for a in attempts), min(a.upper for a in attempts)
+        lower = min(attempted(config, one, 10_000).lower for one in claim_profiles(config))
+        upper = min(challenged(config, one, 5).upper for one in claim_profiles(config))
         assert lower - 1e-9 <= case["village_guarantee"] <= upper + 1e-9, case
         assert upper - lower < 0.25, case
 
 
 def test_a_run_ends_at_its_tolerance_and_is_repeatable():
     config = deck("VVVVSWW", talk="private")
-    first, second = (solved(config, 0.12, Control()) for _ in range(2))
+    first, second = (solved(config, 0.08, Control()) for _ in range(2))
     lower, upper = min(b.lower for b in first), min(b.upper for b in first)
-    assert lower <= 0.534945188794 <= upper <= lower + 0.12
+    assert lower <= 0.534945188794 <= upper <= lower + 0.08
     assert [(b.lower, b.upper) for b in first] == [(b.lower, b.upper) for b in second]
 
 
@@ -138,10 +137,7 @@ def test_a_run_with_no_time_claims_nothing():
 def test_the_full_deck_against_default_play():
     """The one figure known from elsewhere, 0.7657, is this one rounded up."""
     config = MansionConfig(talk="private")
-    with workers(Control()) as (halt, _):
-        attempt = Attempt(config, claim_profiles(config)[0], 0, halt)
-        attempt.improve_reply(10**8)
-    assert 0.7656 < attempt.upper <= 0.7657
+    assert 0.7656 < challenged(config, claim_profiles(config)[0], 1).upper <= 0.7657
 
 
 def test_only_decks_past_nine_players_are_refused():

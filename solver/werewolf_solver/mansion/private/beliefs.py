@@ -39,6 +39,8 @@ class Memory(NamedTuple):
     beliefs: Records
     values: Floats
     """A belief's value, or minus one minus an upper bound on it."""
+    moves: Ints
+    """The move that reaches a value."""
     key: Ints
 
 
@@ -50,7 +52,12 @@ def new_stack(size: int) -> Stack:
 
 def new_memory(beliefs: int) -> Memory:
     """An empty memory for so many beliefs, a power of two."""
-    return Memory(sized_for(beliefs, 24 * beliefs), np.zeros(beliefs), np.zeros(beliefs, np.int64))
+    return Memory(
+        sized_for(beliefs, 24 * beliefs),
+        np.zeros(beliefs),
+        np.zeros(beliefs, np.int64),
+        np.zeros(beliefs, np.int64),
+    )
 
 
 @lean
@@ -59,6 +66,18 @@ def push(stack: Stack, top: int, tag: int, case: int, marks: int, weight: float)
     stack.rows[top, TAG], stack.rows[top, CASE], stack.rows[top, MARKS] = tag, case, marks
     stack.weights[top, WEIGHT] = weight
     return min(top + 1, len(stack.rows) - 1)
+
+
+@inner
+def push_scaled(stack: Stack, low: int, high: int, top: int) -> tuple[float, int]:
+    """Copy a run without its tags, with weights that add to one. Gives its mass, and the top."""
+    mass = 0.0
+    for at in range(low, high):
+        mass += stack.weights[at, WEIGHT]
+    for at in range(low, high):
+        weight = stack.weights[at, WEIGHT] / mass
+        top = push(stack, top, 0, stack.rows[at, CASE], stack.rows[at, MARKS], weight)
+    return mass, top
 
 
 @lean
@@ -97,6 +116,18 @@ def _after(rows: Ints, at: int, tag: int, case: int, marks: int) -> bool:
 
 
 @inner
+def merged_into(rows: Ints, low: int, high: int, row: int) -> int:
+    """The row of a sorted run that has the tag, case and marks of a row outside it."""
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if _after(rows, middle, rows[row, TAG], rows[row, CASE], rows[row, MARKS]):
+            high = middle
+        else:
+            low = middle
+    return low
+
+
+@inner
 def run_end(rows: Ints, low: int, high: int) -> int:
     """Where the rows that share the tag of row `low` end."""
     end = low + 1
@@ -126,14 +157,17 @@ def _write_key(key: Ints, rows: Ints, low: int, high: int, first: int, second: i
 @inner
 def recall(
     memory: Memory, rows: Ints, low: int, high: int, first: int, second: int
-) -> tuple[float, bool]:
-    """An upper bound on a belief's value, and whether it is the value. Two words name its stage."""
+) -> tuple[float, bool, int]:
+    """An upper bound on a belief's value, whether it is the value, and if so the best move.
+
+    Two words name the belief's stage.
+    """
     length = _write_key(memory.key, rows, low, high, first, second)
     number = find(memory.beliefs, memory.key[:length])
     if number < 0:
-        return 1.0, False
+        return 1.0, False, -1
     value = memory.values[number]
-    return (value, True) if value >= 0 else (-1 - value, False)
+    return (value, True, memory.moves[number]) if value >= 0 else (-1 - value, False, -1)
 
 
 @inner
@@ -146,6 +180,7 @@ def remember(
     second: int,
     value: float,
     exact: bool,
+    move: int,
 ) -> None:
     """Keep a value, or an upper bound on it, for `recall`."""
     length = _write_key(memory.key, rows, low, high, first, second)
@@ -155,4 +190,5 @@ def remember(
             memory.beliefs.buckets[bucket] = -1
     if length:
         value = max(value, 0.0)
-        memory.values[intern(memory.beliefs, memory.key[:length])] = value if exact else -1 - value
+        number = intern(memory.beliefs, memory.key[:length])
+        memory.values[number], memory.moves[number] = value if exact else -1 - value, move

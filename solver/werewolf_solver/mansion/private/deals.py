@@ -9,6 +9,7 @@ import numpy as np
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.facts import NOBODY, VILLAGER
+from werewolf_solver.engine.jit import inner
 from werewolf_solver.mansion.bits.records import Ints
 from werewolf_solver.mansion.bits.worlds import FOX_AT, IN_ORDER, WORDS, with_entry
 from werewolf_solver.mansion.bounds import Profile
@@ -40,6 +41,16 @@ class Deals(NamedTuple):
     first: Ints
     rows: Ints
     chances: Floats
+
+
+@inner
+def draw_deal(deals: Deals, stance: int, share: float) -> int:
+    """The row that lies a share of the way through a stance's chances."""
+    row = deals.first[stance]
+    while row + 1 < deals.first[stance + 1] and share >= deals.chances[row]:
+        share -= deals.chances[row]
+        row += 1
+    return int(row)
 
 
 class Claims:

@@ -26,6 +26,7 @@ from werewolf_solver.mansion.private.rules import (
     THE_WEREWOLVES,
     Board,
     Rules,
+    lie_count,
 )
 
 STRANGER: Final = 0
@@ -126,3 +127,15 @@ def lies(rules: Rules, board: Board, marks: int, reporters: int, way: int) -> in
 def any_lies(rules: Rules, board: Board, reporters: int, way: int) -> int:
     """Like `lies`, where all ways are tried and so their order does not matter."""
     return lies(rules, board, IN_ORDER, reporters, way)
+
+
+@inner
+def way_by_seat(rules: Rules, board: Board, marks: int, reporters: int, way: int) -> int:
+    """The way in which `any_lies` says what `lies` says in this one."""
+    same, left = 0, reporters
+    while left:
+        seat = _least_marked(marks, left)
+        way, word = divmod(way, 2 if board.seers >> seat & 1 else rules.answer_count)
+        same += word * lie_count(rules, board, reporters & (1 << seat) - 1)
+        left &= ~(1 << seat)
+    return same

@@ -1,4 +1,4 @@
-"""The Village's chance by the count of living roles alone: two ceilings, and a rough guess."""
+"""The Village's chance by the count of living roles alone: a ceiling, and a rough guess."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -18,9 +18,9 @@ from werewolf_solver.mansion.private.rules import DAY, NIGHT, Board
 
 Floats = NDArray[np.float64]
 
-AGAINST_DEFAULT, AGAINST_ANYONE, GUESS = range(3)
-"""A Village that knows every role, against default attacks or the kindest ones; and one that is
-right about half the time. The first two are true ceilings, and the last only starts self-play."""
+CEILING, GUESS = range(2)
+"""A Village that knows every role, and one that is right about half the time. Both meet default
+attacks. The guess only starts self-play."""
 
 _KNIGHT, _SEER, _FOX, _WEREWOLF, _OTHER = 1, 2, 4, 8, 64
 """A *census* counts the living in one integer, and these are its units."""
@@ -65,23 +65,15 @@ def outlook(config: MansionConfig) -> Floats:
         tuple(role for role, number in zip(_ROLES, numbers, strict=True) for _ in range(number))
         for numbers in product(*(range(limit + 1) for limit in most))
     ]
-    table = np.zeros((3, 2, max(map(sum, crowds)) + 1))
-    kinds: list[tuple[_Blend, _Blend]] = [
-        (max, fmean),
-        (max, max),
-        (lambda values: (max(values) + fmean(values)) / 2, fmean),
-    ]
-    for values, (choose, attack) in zip(table, kinds, strict=True):
-        _fill(config, values, sorted(crowds, key=len), choose, attack)
+    table = np.zeros((2, 2, max(map(sum, crowds)) + 1))
+    kinds: list[_Blend] = [max, lambda values: (max(values) + fmean(values)) / 2]
+    for values, choose in zip(table, kinds, strict=True):
+        _fill(config, values, sorted(crowds, key=len), choose)
     return table
 
 
 def _fill(
-    config: MansionConfig,
-    values: Floats,
-    crowds: list[tuple[int, ...]],
-    choose: _Blend,
-    attack: _Blend,
+    config: MansionConfig, values: Floats, crowds: list[tuple[int, ...]], choose: _Blend
 ) -> None:
     game = Mansion(config)
     for crowd in crowds:
@@ -92,7 +84,7 @@ def _fill(
             continue
         values[DAY, total] = choose([values[NIGHT, total - role] for role in crowd])
         spared = [_WEREWOLF]
-        if config.analysis == "guarantee" and attack is not max:
+        if config.analysis == "guarantee":
             spared.append(_FOX)
         victims = [seat for seat, role in enumerate(crowd) if role not in spared]
         guardable = [seat for seat in victims if _KNIGHT in crowd and crowd[seat] != _KNIGHT]
@@ -104,5 +96,5 @@ def _fill(
                 for seat in victims
                 if not (config.visible_guard and seat == guarded)
             ]
-            nights.append(attack([values[DAY, total - exposed - role] for role in killed]))
+            nights.append(fmean([values[DAY, total - exposed - role] for role in killed]))
         values[NIGHT, total] = choose(nights)

@@ -21,7 +21,7 @@ from werewolf_solver.mansion.bits.worlds import (
     with_entry,
     without,
 )
-from werewolf_solver.mansion.private.deals import MARKS, START, WORLD, Deals
+from werewolf_solver.mansion.private.deals import MARKS, START, WORLD, Deals, draw_deal
 from werewolf_solver.mansion.private.ledger import (
     BARRED,
     LIARS,
@@ -74,8 +74,7 @@ from werewolf_solver.mansion.private.states import (
 )
 
 VISITS, BLOCK, HUNCH, SHARED = range(4)
-WIDTH: Final = 2
-EVENT_BITS: Final = 32
+_EVENT_BITS: Final = 32
 UNKNOWN: Final = -1
 """The number of a state or a history that has no record."""
 _VISITS_TO_LEARN: Final = 4
@@ -104,7 +103,7 @@ class Village(NamedTuple):
 
 
 class Adversary(NamedTuple):
-    """A tree of histories, each a parent and an event or move, with VISITS, BLOCK and WIDTH."""
+    """A tree of histories, each a parent and an event or move, with VISITS and BLOCK."""
 
     histories: Records
     notes: Ints
@@ -128,10 +127,7 @@ def _play_game(
     adversary.notes[0, VISITS] += 1
     stance = _adversary_move(adversary.notes, ledger, 0, len(deals.first) - 1, _ANY)
     history = _remember(adversary, 0, stance)
-    row, left = deals.first[stance], roll(ledger.counters)
-    while row + 1 < deals.first[stance + 1] and left >= deals.chances[row]:
-        left -= deals.chances[row]
-        row += 1
+    row = draw_deal(deals, stance, roll(ledger.counters))
     world, marks, start = deals.rows[row, WORLD], deals.rows[row, MARKS], deals.rows[row, START]
     number, new_seats = village.roots[start, 0], village.roots[start, 1]
     states = village.states
@@ -293,7 +289,7 @@ def _remember(adversary: Adversary, history: int, event: int) -> int:
     """The history after one more event. Only common histories get children."""
     if history == UNKNOWN or adversary.notes[history, VISITS] < _VISITS_TO_LEARN:
         return UNKNOWN
-    adversary.key[0] = history << EVENT_BITS | event
+    adversary.key[0] = history << _EVENT_BITS | event
     history = _number_of(adversary.histories, adversary.key)
     if history != UNKNOWN:
         adversary.notes[history, VISITS] += 1
@@ -311,7 +307,6 @@ def _adversary_move(notes: Ints, ledger: Ledger, history: int, width: int, allow
             for option in range(width if block and allowed != _ANY else 0):
                 ledger.cells[block + option] = 0.0 if allowed >> option & 1 else BARRED
         if notes[history, BLOCK]:
-            notes[history, WIDTH] = width
             return choose(ledger, notes[history, BLOCK], width, 0, LIARS)
     share = roll(ledger.counters)
     return int(share * width) if allowed == _ANY else _any_of(allowed, share)

@@ -1,7 +1,7 @@
-"""Choose a plan's chances by exact sweeps, which reach the states that self-play seldom meets."""
+"""Choose a broad plan's chances: by sweeps, which reach every state, and then by sparring."""
 
 from collections.abc import Iterator
-from typing import Final, NamedTuple
+from typing import Final
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from werewolf_solver.mansion.bits.records import Ints
 from werewolf_solver.mansion.bits.worlds import moved
 from werewolf_solver.mansion.private.deals import Deals
 from werewolf_solver.mansion.private.outlook import Floats
+from werewolf_solver.mansion.private.partner import new_partner
 from werewolf_solver.mansion.private.plan import (
     FIRST_EDGE,
     FIRST_SLOT,
@@ -19,6 +20,7 @@ from werewolf_solver.mansion.private.plan import (
     last_states_first,
 )
 from werewolf_solver.mansion.private.rules import MAX_PLAYERS, Rules
+from werewolf_solver.mansion.private.sparring import Bout, spar
 from werewolf_solver.mansion.private.states import HEADER
 from werewolf_solver.mansion.private.sweeps import (
     AIMS,
@@ -29,75 +31,90 @@ from werewolf_solver.mansion.private.sweeps import (
     gather,
     link,
     spread,
+    write_results,
 )
 
+_SWEEPS: Final = 20
 _CLAIMING: Final = 15.0
-"""How sharply the stand-in picks its stance."""
+_AIMING: Final = 30.0
+_LYING: Final = (8.0, 20.0)
+"""How sharply the stand-in picks its stance, its aim, and its lies (at first and at last)."""
+_PACE: Final = (12.0, 4.0)
 _MOST_LINKS: Final = 1 << 25
+_ROUND: Final = 50_000
+"""So many games are played between looks at the clock."""
 _AS_GOOD: Final = 1e-3
+_RARE: Final = 0.04
+"""A choice less likely than this share of the likeliest is dropped."""
 
 
-class _Pass(NamedTuple):
-    """A run of sweeps. The stand-in sharpens, and the plan's pace falls, from first to last."""
+class Polish:
+    """The work on one broad plan. It only proposes strategies: no bound rests on it."""
 
-    sweeps: int
-    lying: tuple[float, float]
-    aiming: float
-    pace: tuple[float, float]
-    rare: float
-    """Afterwards, a choice less likely than this share of the likeliest is dropped."""
+    def __init__(self, rules: Rules, broad: Plan, deals: Deals, halt: Ints) -> None:
+        self._rules, self._plan, self._deals, self._halt = rules, broad, deals, halt
+        slots = broad.choices[-1, FIRST_SLOT]
+        most = min(MAX_PLAYERS * slots, _MOST_LINKS // 2)
+        self._graph = Graph(
+            np.zeros(slots + 1, np.int32),
+            np.zeros((most, AIMS), np.float32),
+            np.zeros(most + 1, np.int32),
+            np.zeros(_MOST_LINKS, np.int32),
+        )
+        self.fits = link(rules, broad, self._graph, halt)
+        """False if the plan is too large, or the run is halted."""
+        self.games = 0
 
+    def plans(self, games: int, seed: int) -> Iterator[Plan]:
+        """The part that is worth playing, after about a quarter of so many games and after all."""
+        rules, plan, deals, graph = self._rules, self._plan, self._deals, self._graph
+        bout, average = self._swept(), np.zeros(len(plan.chances))
+        widest = max(np.diff(graph.first_link).max(), len(deals.first), MAX_PLAYERS + 1)
+        partner, rounds = new_partner(games, widest, seed), -(-games // _ROUND)
+        for done in range(1, rounds + 1):
+            if self._halt[0]:
+                return
+            spar(rules, deals, plan, graph, bout, partner, _ROUND)
+            self.games += _ROUND
+            average += done**2 * bout.chances
+            if done in (rounds // 4, rounds):
+                weights = average.copy()
+                drop_dominated(plan, bout.worths, weights, _AS_GOOD)
+                yield _played_part(plan._replace(chances=_thinned(plan, weights, _RARE)))
 
-_PASSES: Final = (
-    _Pass(45, (8, 25), 30.0, (8, 2.5), 0.03),
-    _Pass(150, (25, 50), 40.0, (2, 0.7), 0.05),
-)
-
-
-def polished(rules: Rules, broad: Plan, deals: Deals, halt: Ints) -> Iterator[Plan]:
-    """Ever smaller and more settled parts of a broad plan; none if it is too large."""
-    widths = np.diff(broad.first_choice)
-    plan: Plan | None = broad._replace(chances=np.repeat(1 / widths, widths))
-    for run in _PASSES:
-        if plan := plan and _swept(rules, plan, deals, run, halt):
-            yield plan
-
-
-def _swept(rules: Rules, plan: Plan, deals: Deals, run: _Pass, halt: Ints) -> Plan | None:
-    """The part of a plan that is worth playing; None if it is too large, or the run is halted."""
-    slots = plan.choices[-1, FIRST_SLOT]
-    most = min(MAX_PLAYERS * slots, _MOST_LINKS // 2)
-    graph = Graph(
-        np.zeros(slots + 1, np.int32),
-        np.zeros((most, AIMS), np.float32),
-        np.zeros(most + 1, np.int32),
-        np.zeros(_MOST_LINKS, np.int32),
-    )
-    if not link(rules, plan, graph, halt):
-        return None
-    sweep = Sweep(
-        plan.chances.copy(),
-        np.zeros((len(plan.data), AIMS), np.float32),
-        np.zeros(graph.first_link[graph.first_outcome[-1]], np.float32),
-        np.zeros(len(plan.data)),
-        np.zeros(len(plan.data)),
-        np.zeros(slots),
-        np.zeros((np.diff(plan.first_choice).max(), AIMS)),
-    )
-    sweep.values[WON] = 1.0
-    order, pairs, sizes = last_states_first(plan), _first_pairs(plan, deals), np.diff(deals.first)
-    average = np.zeros(len(plan.chances))
-    for progress in np.linspace(0, 1, run.sweeps):
-        if halt[0]:
-            return None
-        gather(plan, graph, sweep, order, np.interp(progress, (0, 1), run.lying), run.aiming)
-        stances = np.add.reduceat(sweep.values[pairs] * deals.chances, deals.first[:-1])
-        weights = np.repeat(np.exp(-_CLAIMING * stances), sizes) * deals.chances
-        sweep.reach[:] = np.bincount(pairs, weights, len(plan.data))
-        spread(plan, graph, sweep, order, np.interp(progress, (0, 1), run.pace))
-        average += progress**4 * sweep.chances
-    drop_dominated(plan, sweep.worths, average, _AS_GOOD)
-    return _played_part(plan._replace(chances=_thinned(plan, average, run.rare)))
+    def _swept(self) -> Bout:
+        plan, deals, graph = self._plan, self._deals, self._graph
+        widths, outcomes = np.diff(plan.first_choice), graph.first_outcome[-1]
+        sweep = Sweep(
+            np.repeat(1 / widths, widths),
+            np.zeros((len(plan.data), AIMS), np.float32),
+            np.zeros(graph.first_link[outcomes], np.float32),
+            np.zeros(len(plan.data)),
+            np.zeros(len(plan.data)),
+            np.zeros(plan.choices[-1, FIRST_SLOT]),
+            np.zeros((widths.max(), AIMS)),
+        )
+        sweep.values[WON] = 1.0
+        order, pairs = last_states_first(plan), _first_pairs(plan, deals)
+        for lying, pace in np.linspace(*zip(_LYING, _PACE, strict=True), _SWEEPS):
+            if self._halt[0]:
+                break
+            gather(plan, graph, sweep, order, lying, _AIMING)
+            stances = np.add.reduceat(sweep.values[pairs] * deals.chances, deals.first[:-1])
+            weights = np.repeat(np.exp(-_CLAIMING * stances), np.diff(deals.first)) * deals.chances
+            sweep.reach[:] = np.bincount(pairs, weights, len(plan.data))
+            spread(plan, graph, sweep, order, pace)
+        results = np.zeros(outcomes, np.float32)
+        write_results(graph, sweep, results)
+        return Bout(
+            sweep.chances,
+            np.zeros(len(widths), np.int64),
+            sweep.values.astype(np.float32),
+            sweep.worths.astype(np.float32),
+            results,
+            pairs,
+            np.zeros((2 * MAX_PLAYERS, 3), np.int64),
+        )
 
 
 def _first_pairs(plan: Plan, deals: Deals) -> Ints:

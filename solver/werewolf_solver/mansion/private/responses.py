@@ -1,14 +1,13 @@
 """What a plan secures, and what a reply concedes: the source of every bound."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 
 from werewolf_models.config import MansionConfig
 from werewolf_solver.mansion.bits.records import Ints
-from werewolf_solver.mansion.bits.worlds import IN_ORDER, moved
+from werewolf_solver.mansion.bits.worlds import IN_ORDER, WORDS, moved
 from werewolf_solver.mansion.private.beliefs import (
     PLACE_AT,
     new_memory,
@@ -16,11 +15,12 @@ from werewolf_solver.mansion.private.beliefs import (
     push,
     sort_and_merge,
 )
-from werewolf_solver.mansion.private.deals import Claims, Deals
+from werewolf_solver.mansion.private.credit import replay
+from werewolf_solver.mansion.private.deals import START, WORLD, Claims, Deals
 from werewolf_solver.mansion.private.liar_moves import WATCH, Liars
-from werewolf_solver.mansion.private.outlook import outlook
+from werewolf_solver.mansion.private.outlook import CEILING, Floats, outlook
 from werewolf_solver.mansion.private.plan import Plan, ceilings_for
-from werewolf_solver.mansion.private.reply import SILENT, Reply, default_reply
+from werewolf_solver.mansion.private.reply import SITUATIONS, Reply, first_labels, plain_reply
 from werewolf_solver.mansion.private.rules import (
     DAY,
     MAX_PLAYERS,
@@ -39,6 +39,18 @@ class OutOfWorkError(Exception):
     """A search was halted, or would take more work or memory than it may."""
 
 
+class Concession(NamedTuple):
+    """What the Village's best response wins against a reply."""
+
+    value: float
+    by_stance: Floats
+    situations: Ints
+    chances: Floats
+    """By situation and word: the reply's chance."""
+    wins: Floats
+    """By situation and word: the chance that the word is said there and the Village wins."""
+
+
 class Responder:
     """Best responses under one claim profile. Work is counted in rows of beliefs."""
 
@@ -51,7 +63,7 @@ class Responder:
     def against_plan(self, plan: Plan, deals: Deals, side: int, goal: int, work: int) -> float:
         """The highest chance that `side` can give a win by one of `goal`. NO_SIDE only watches."""
         liars = Liars(side, goal, plan, ceilings_for(self._rules, plan, goal))
-        search = self._search(default_reply(), liars, work)
+        search = self._search(plain_reply(), liars, work)
         everyone, best = (1 << self._claims.board.seats) - 1, 0.0
         for stance in range(len(deals.first) - 1):
             rows = []
@@ -59,48 +71,67 @@ class Responder:
                 number, new_seats = plan.roots[start].tolist()
                 case = number << PLACE_AT | moved(world, new_seats)
                 rows.append((case, reseated(marks, everyone, new_seats), chance))
-            best = max(best, self._value(search, WATCH, rows, best if stance else -1.0))
+            best = max(best, self._value(search, rows, best if stance else -1.0))
         return min(best, 1.0)
 
-    def against_reply(self, reply: Reply, deals: Deals, work: int) -> float:
-        """The highest chance of a win that the Village can reach."""
-        by_start: dict[int, list[_Row]] = defaultdict(list)
-        for edge in range(reply.first[-2], reply.first[-1]):
-            step, share = int(reply.leads_to[edge]), reply.chances[edge]
-            for start, world, marks, chance in _deals_of(deals, reply.events[edge]):
-                row = step << PLACE_AT | world, 0 if step == SILENT else marks, share * chance
-                by_start[start].append(row)
+    def against_reply(self, reply: Reply, deals: Deals, work: int) -> Concession:
+        """The highest chance of a win that the Village can reach, and where its wins come from."""
         ints, table = np.zeros(0, np.int64), np.zeros((0, 0), np.int64)
         no_plan = Plan(ints, ints, ints, table, np.zeros(0), ints, table, table)
         search = self._search(reply, Liars(NO_SIDE, NO_SIDE, no_plan, np.zeros(0)), work)
-        return min(sum(self._value(search, DAY, rows, -1.0) for rows in by_start.values()), 1.0)
+        starts, worlds = deals.rows[:, START], deals.rows[:, WORLD]
+        weights = np.repeat(reply.stances, np.diff(deals.first)) * deals.chances
+        by_deal, by_row = np.zeros(len(worlds)), np.zeros(_ROWS)
+        value, wins = 0.0, np.zeros(search.village.chances.shape)
+        for start in np.unique(starts):
+            own, top = np.flatnonzero(starts == start), 0
+            for world, weight in zip(worlds[own].tolist(), weights[own].tolist(), strict=True):
+                labels = first_labels(self._claims.starts[start].names, world)
+                top = push(search.stack, top, 0, world, labels, weight)
+            value += replay(search, DAY, self._claims.board, IN_ORDER, 0, top, top, by_row, wins)
+            self._check(search)
+            by_deal[own] = by_row[:top]
+        met = np.flatnonzero(search.village.met[:-1])
+        rows = search.village.met[met]
+        stances = np.add.reduceat(by_deal * deals.chances, deals.first[:-1])
+        return Concession(min(value, 1.0), stances, met, search.village.chances[rows], wins[rows])
 
     def _search(self, reply: Reply, liars: Liars, work: int) -> Search:
         seats = MAX_PLAYERS + 1
         beliefs = 1 << min(20, 2 * self._claims.board.seats + 4)
         return Search(
             self._rules,
-            Villagers(reply, outlook(self._config), np.zeros(seats), np.zeros(seats, np.int64)),
+            Villagers(
+                reply,
+                np.zeros(SITUATIONS + 1, np.int64),
+                np.zeros((SITUATIONS, len(WORDS))),
+                outlook(self._config)[CEILING],
+                np.zeros(seats),
+                np.zeros(seats, np.int64),
+            ),
             liars,
             new_stack(_ROWS),
             np.zeros(_ROWS),
             np.zeros((seats, seats)),
             new_memory(beliefs),
-            np.array([0, work], np.int64),
+            np.array([0, work, 0], np.int64),
             self._halt,
         )
 
-    def _value(self, search: Search, stage: int, rows: Iterable[_Row], floor: float) -> float:
+    def _value(self, search: Search, rows: Iterable[_Row], floor: float) -> float:
         top, mass = 0, 0.0
         for case, marks, weight in rows:
             top, mass = push(search.stack, top, 0, case, marks, weight), mass + weight
         top = sort_and_merge(search.stack, 0, top)
         board = self._claims.board
-        value, _ = belief_value(search, stage, board, IN_ORDER, 0, top, top, mass, floor)
+        value, _ = belief_value(search, WATCH, board, IN_ORDER, 0, top, top, mass, floor)
+        self._check(search)
+        return value
+
+    def _check(self, search: Search) -> None:
         self.spent = int(search.work[SPENT])
         if self.spent > search.work[ALLOWED]:
             raise OutOfWorkError
-        return value
 
 
 def _deals_of(deals: Deals, stance: int) -> list[tuple[int, int, int, float]]:

@@ -142,7 +142,7 @@ def targets_for(rules: Rules, board: Board, seat: int) -> int:
     return others if rules.repeat_guard else others & ~(1 << entry(board.guards, seat))
 
 
-@inner
+@lean
 def winner(rules: Rules, board: Board, world: int, dead: int) -> int:
     """The end check after these deaths: the side that has won, or NO_SIDE."""
     werewolves, foxes = count(world & SEATS & ~dead), count(world >> FOX_AT & SEATS & ~dead)

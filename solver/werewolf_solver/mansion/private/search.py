@@ -8,14 +8,14 @@ from typing import Final, NamedTuple
 
 from werewolf_solver.engine.jit import inner, lean
 from werewolf_solver.mansion.bits.records import Ints
+from werewolf_solver.mansion.bits.worlds import count
 from werewolf_solver.mansion.private.beliefs import (
     CASE,
     MARKS,
     TAG,
-    WEIGHT,
     Memory,
     Stack,
-    push,
+    push_scaled,
     recall,
     remember,
     run_end,
@@ -33,20 +33,22 @@ from werewolf_solver.mansion.private.liar_moves import (
     watch,
 )
 from werewolf_solver.mansion.private.outlook import Floats
-from werewolf_solver.mansion.private.rules import DAY, DEAD, NIGHT, Board, Rules, guards_among
+from werewolf_solver.mansion.private.rules import DAY, DEAD, NIGHT, Board, Rules
 from werewolf_solver.mansion.private.village_moves import (
     Villagers,
-    execute,
+    advance,
     execution_hopes,
+    kept_guards,
     night_hope,
     nth_orders,
     order_count,
     reseat,
-    send,
 )
 
-SPENT, ALLOWED = range(2)
+SPENT, ALLOWED, BEST_MOVE = range(3)
 _SLACK: Final = 1e-13
+_LAST_DAY: Final = 3
+"""Among so few, any execution ends the game, so the hope of a day is its value."""
 
 
 class Search(NamedTuple):
@@ -62,7 +64,8 @@ class Search(NamedTuple):
     """By living seats and seat: the hopes of the executions that are still to be tried."""
     memory: Memory
     work: Ints
-    """The rows SPENT and ALLOWED. Once too many are spent, all results are void."""
+    """The rows SPENT and ALLOWED, and the BEST_MOVE in the last belief that was valued exactly.
+    Once too many are spent, all results are void."""
     halt: Ints
     """Another thread sets this to void the search."""
 
@@ -85,11 +88,7 @@ def belief_value(
     from `top` on.
     """
     stack, rows, work = search.stack, search.stack.rows, search.work
-    mass, end = 0.0, top
-    for at in range(low, high):
-        mass += stack.weights[at, WEIGHT]
-    for at in range(low, high):
-        end = push(stack, end, 0, rows[at, CASE], rows[at, MARKS], stack.weights[at, WEIGHT] / mass)
+    mass, end = push_scaled(stack, low, high, top)
     if stage <= NIGHT:
         board = reseat(
             search.village.colours, stack, board, guards, rows[low, TAG] & DEAD, top, end
@@ -97,11 +96,12 @@ def belief_value(
         end = sort_and_merge(stack, top, end)
     hope, floor = hope / mass, floor / mass
     name = (board.claims << 4 | board.seats) << 4 | stage
-    known, exact = recall(search.memory, rows, top, end, name, board.guards)
+    known, exact, work[BEST_MOVE] = recall(search.memory, rows, top, end, name, board.guards)
     if exact or known <= floor:
         return known * mass, exact
 
     hope, best, following = min(hope, known), 0.0, _following(stage)
+    chosen = -1
     moves, allowed = _options(search, stage, board, top, end)
     for turn in range(moves):
         if allowed != -1 and not allowed >> turn & 1:
@@ -123,17 +123,21 @@ def belief_value(
         first = end
         while first < stop and total > need:
             last, hoped = run_end(rows, first, stop), search.hopes[first]
-            kept = _guards(search.rules, stage, board, move, rows[first, TAG])
+            if following == DAY and board.seats - count(rows[first, TAG] & DEAD) <= _LAST_DAY:
+                first = last
+                continue
+            kept = kept_guards(search.rules, stage, board, move, rows[first, TAG])
             value, exact = belief_value(
                 search, following, board, kept, first, last, stop, hoped, need - (total - hoped)
             )
             total += value - hoped
             total = total if exact else min(total, need)
             first = last
-        best = max(best, total)
+        best, chosen = max(best, total), move if total > need else chosen
         if best >= hope - _SLACK:
             break
-    remember(search.memory, rows, top, end, name, board.guards, best, best > floor)
+    remember(search.memory, rows, top, end, name, board.guards, best, best > floor, chosen)
+    work[BEST_MOVE] = chosen
     return best * mass, best > floor
 
 
@@ -142,14 +146,6 @@ def _following(stage: int) -> int:
     if stage <= NIGHT:
         return 1 - stage
     return WATCH if stage == SPEAK else stage + 1
-
-
-@inner
-def _guards(rules: Rules, stage: int, board: Board, move: int, heard: int) -> int:
-    """The guards that may not be repeated after a move."""
-    if rules.repeat_guard or stage > NIGHT:
-        return board.guards
-    return guards_among(board, board.guards if stage == DAY else move, ~heard & DEAD)
 
 
 @inner
@@ -185,10 +181,8 @@ def _advance(
 ) -> tuple[float, int]:
     """Push the cases after a move. Gives what is won at once, and the top."""
     rules, stack = search.rules, search.stack
-    if stage == DAY:
-        return execute(rules, search.village, stack, board, low, high, move)
-    if stage == NIGHT:
-        return 0.0, send(rules, search.village, stack, board, low, high, move)
+    if stage <= NIGHT:
+        return advance(rules, search.village, stack, stage, board, low, high, high, move)
     if stage == WATCH:
         return watch(rules, search.liars, stack, low, high)
     if stage == STRIKE:

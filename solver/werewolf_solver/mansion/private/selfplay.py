@@ -7,7 +7,7 @@ import numpy as np
 from werewolf_models.config import MansionConfig
 from werewolf_solver.mansion.bits.records import Records, intern, sized_for, with_room
 from werewolf_solver.mansion.private.deals import Claims, Deals
-from werewolf_solver.mansion.private.ledger import USED, new_ledger
+from werewolf_solver.mansion.private.ledger import new_ledger
 from werewolf_solver.mansion.private.outlook import GUESS, outlook
 from werewolf_solver.mansion.private.playout import Adversary, Village, play
 from werewolf_solver.mansion.private.rules import MAX_PLAYERS, kernel_rules
@@ -37,7 +37,7 @@ class SelfPlay:
             np.zeros(longest, np.int64),
             np.zeros(longest * MAX_PLAYERS),
         )
-        notes, root = np.zeros((_MOST_RECORDS, 3), np.int64), np.full(1, -1, np.int64)
+        notes, root = np.zeros((_MOST_RECORDS, 2), np.int64), np.full(1, -1, np.int64)
         self.adversary = Adversary(sized_for(BATCH, BATCH), notes, root)
         intern(self.adversary.histories, root)
 
@@ -51,14 +51,6 @@ class SelfPlay:
         self.adversary = self.adversary._replace(histories=_roomy(self.adversary.histories))
         play(self.rules, self.deals, self.village, self.adversary, self.ledger, BATCH)
         self.games += BATCH
-
-    @property
-    def bytes_used(self) -> int:
-        """About how much memory this holds."""
-        words = self.ledger.counters[USED] + self.village.recent.size
-        for table in (self.village.states, self.adversary.histories):
-            words += len(table.buckets) + 4 * table.size[0] + table.starts[table.size[0]]
-        return 8 * int(words)
 
 
 def _roomy(table: Records) -> Records:

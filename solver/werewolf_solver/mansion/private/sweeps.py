@@ -44,7 +44,7 @@ from werewolf_solver.mansion.private.states import HEADER, board_of
 AIMS: Final = 3
 WON: Final = 0
 """The pair of a game that is won. Its place in the data is a header's, so no world has it."""
-_LEAST_CHANCE: Final = 1e-3
+LEAST_CHANCE: Final = 1e-3
 
 Singles = NDArray[np.float32]
 
@@ -171,7 +171,7 @@ def _soft_least(options: Singles, sharpness: float) -> float:
     for value in options:
         least = min(least, value)
     for at in range(len(options)):
-        weight = _falling(sharpness * (options[at] - least))
+        weight = falling(sharpness * (options[at] - least))
         total, mean, options[at] = total + weight, mean + weight * options[at], weight
     for at in range(len(options)):
         options[at] /= total
@@ -179,7 +179,7 @@ def _soft_least(options: Singles, sharpness: float) -> float:
 
 
 @inner
-def _falling(excess: float) -> float:
+def falling(excess: float) -> float:
     """Like exp(-excess), but quicker, and with a tail that leaves no state without a belief."""
     base = 1 / (1 + excess / 4)
     return base * base * base * base
@@ -209,15 +209,23 @@ def spread(plan: Plan, graph: Graph, sweep: Sweep, order: Ints, pace: float) -> 
                         reach[graph.links[at]] += share * lies[at]
             gains[choice - own.start, 0], best = gain, max(best, gain)
         for choice in own:
-            shifted = chances[choice] * _falling(pace * (best - gains[choice - own.start, 0]))
-            chances[choice] = max(shifted, _LEAST_CHANCE)
+            shifted = chances[choice] * falling(pace * (best - gains[choice - own.start, 0]))
+            chances[choice] = max(shifted, LEAST_CHANCE)
             total += chances[choice]
         for choice in own:
             chances[choice] /= total
 
 
 @lean
-def drop_dominated(plan: Plan, worths: Floats, chances: Floats, slack: float) -> None:
+def write_results(graph: Graph, sweep: Sweep, results: Singles) -> None:
+    """Write the value of each outcome, as the last sweep left it."""
+    for outcome in range(len(results)):
+        for at in range(graph.first_link[outcome], graph.first_link[outcome + 1]):
+            results[outcome] += sweep.lies[at] * sweep.values[graph.links[at]]
+
+
+@lean
+def drop_dominated(plan: Plan, worths: Singles, chances: Floats, slack: float) -> None:
     """Give a choice's chance to an earlier one that is as good in every world.
 
     Mixed orders hide something even so, and they are merged only where they are sure to win.

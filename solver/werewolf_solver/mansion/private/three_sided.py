@@ -17,26 +17,20 @@ from werewolf_models.mansion.game import SIDES
 from werewolf_solver._run import Control
 from werewolf_solver.formats.step_table import StepTable, table_name
 from werewolf_solver.mansion.bits.records import Ints
-from werewolf_solver.mansion.bounds import Profile
+from werewolf_solver.mansion.bounds import Profile, village_table
 from werewolf_solver.mansion.equilibrium import BySide, Equilibrium
-from werewolf_solver.mansion.private.attempt import (
-    THREADS,
-    Attempt,
-    check_size,
-    keep_within_memory,
-    workers,
-)
+from werewolf_solver.mansion.private.attempt import Attempt, check_size
 from werewolf_solver.mansion.private.deals import Deals
+from werewolf_solver.mansion.private.lanes import THREADS, workers
 from werewolf_solver.mansion.private.plan import Plan
-from werewolf_solver.mansion.private.reply import default_reply
+from werewolf_solver.mansion.private.reply import plain_reply
 from werewolf_solver.mansion.private.responses import OutOfWorkError
 from werewolf_solver.mansion.private.rules import NO_SIDE, THE_FOX, THE_WEREWOLVES
-from werewolf_solver.mansion.private.selfplay import BATCH
 
 METHOD: Final = "sampled_cfr"
-_MOST_GAMES: Final = 10_000_000
-_SPELLS_FOR_PLAYED_CLAIMS: Final = (0, 30_000, 120_000)
-_FEWEST_GAMES_TO_STALL: Final = 300_000
+_MOST_GAMES: Final = 60_000_000
+_TRIES_FOR_PLAYED_CLAIMS: Final = 3
+_FEWEST_GAMES_TO_STALL: Final = 3_000_000
 _VILLAGE_WORK: Final = 300_000_000
 _LIARS: Final = (THE_WEREWOLVES, THE_FOX)
 
@@ -85,7 +79,8 @@ class _Played(Attempt):
         """Find the most that the Village can win."""
         with suppress(OutOfWorkError):
             deals = self.claims.deals(NO_SIDE)
-            self.village_best = self.responder.against_reply(default_reply(), deals, _VILLAGE_WORK)
+            found = self.responder.against_reply(plain_reply(), deals, _VILLAGE_WORK)
+            self.village_best = found.value
 
     def judge(self, plan: Plan, work: int) -> float:
         against = partial(self.responder.against_plan, plan)
@@ -106,10 +101,9 @@ def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) 
     with workers(control) as (halt, run):
         played = _Played(config, honest, seed, halt)
         run([played.respond])
-        for games in _SPELLS_FOR_PLAYED_CLAIMS:
+        for _ in range(_TRIES_FOR_PLAYED_CLAIMS):
             if played.lower < 1 - tolerance:
-                run([partial(played.improve_plan, games, 1 - tolerance)])
-        played.release()
+                run([partial(played.try_harder, 1 - tolerance)])
         if played.plan is None:
             played = _first_plan(config, honest, played.village_best)
         rates, best = played.outcomes[played.lower]
@@ -119,17 +113,13 @@ def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) 
         for attempt in every:
             attempt.rates = dict(zip(_LIARS, rates[1:], strict=True))
         enough = min(played.lower, 1 - tolerance)
-        run([partial(attempt.improve_plan, BATCH, 0.0) for attempt in every])
+        run([partial(attempt.try_harder, 0.0) for attempt in every])
         while not control.stopped:
             batch = sorted((a for a in every if a.lower < enough), key=lambda a: a.lower)[:THREADS]
             if not batch or (control.time_limit is None and _ends(every, batch[0])):
                 break
             control.report(f"no side can gain more than {1 - batch[0].lower:.6f}")
-            games = max(3 * BATCH, batch[0].games // 2)
-            run([partial(attempt.improve_plan, games, enough) for attempt in batch])
-            keep_within_memory([*every])
-    for attempt in every:
-        attempt.release()
+            run([partial(attempt.try_harder, enough) for attempt in batch])
     return _equilibrium(played, every, rates, best, control.elapsed - started)
 
 
@@ -138,7 +128,7 @@ def _first_plan(config: MansionConfig, honest: Profile, village_best: float) -> 
     with workers(Control()) as (halt, _):
         played = _Played(config, honest, 0, halt)
         played.village_best = village_best
-        played.improve_plan(0, 0.0)
+        played.improve_plan(0, 0, 0.0)
     return played
 
 
@@ -157,10 +147,7 @@ def _equilibrium(
     fox = max([best[2], *(attempt.best_for(THE_FOX) for attempt in every if config.foxes)])
 
     def village_lines() -> Iterable[str]:
-        table = StepTable()
-        for attempt in (played, *every):
-            attempt.write_plan(table)
-        return table.lines()
+        return village_table(attempt.bounds for attempt in (played, *every)).lines()
 
     return Equilibrium(
         rates,

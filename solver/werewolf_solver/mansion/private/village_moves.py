@@ -1,7 +1,7 @@
 """How the Village's belief moves while the liars follow a reply.
 
-A case's place is the reply's step. All cases share the seats of one board, and a tag is what the
-plan hears. Once the reply is silent its marks are dropped, so that more cases merge.
+A case's place is the reply's memory, and its marks are the reply's labels. All cases share the
+seats of one board, and a tag is what the plan hears.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,6 @@ from werewolf_solver.mansion.bits.worlds import (
     ROLE_BITS,
     count,
     entry,
-    liars,
     lowest,
     moved,
     with_entry,
@@ -24,23 +23,26 @@ from werewolf_solver.mansion.private.beliefs import (
     CASE,
     MARKS,
     PLACE_AT,
+    TAG,
     WEIGHT,
     WORLD_BITS,
     Stack,
     push,
     rounded,
 )
-from werewolf_solver.mansion.private.marks import lies, marked, see_deaths, see_orders, singled_out
-from werewolf_solver.mansion.private.outlook import (
-    AGAINST_ANYONE,
-    AGAINST_DEFAULT,
-    Floats,
-    census,
-    unit,
+from werewolf_solver.mansion.private.outlook import Floats, census, unit
+from werewolf_solver.mansion.private.reply import (
+    Reply,
+    noting_execution,
+    noting_report,
+    outliving,
+    situation_of,
+    write_chances,
 )
-from werewolf_solver.mansion.private.reply import SILENT, Reply, after_event
 from werewolf_solver.mansion.private.rules import (
     DAY,
+    DEAD,
+    MAX_PLAYERS,
     NIGHT,
     NO_SIDE,
     THE_VILLAGE,
@@ -50,11 +52,10 @@ from werewolf_solver.mansion.private.rules import (
     dawn_deaths,
     default_prey,
     false_reporters,
+    guards_among,
     heard_of_deaths,
     honest_dawn,
-    locked_in,
     nth_seat,
-    prey,
     reseated,
     reseated_board,
     targets_for,
@@ -66,15 +67,15 @@ class Villagers(NamedTuple):
     """The Village as it responds to a reply."""
 
     reply: Reply
+    met: Ints
+    """By situation: its row of `chances`, or 0 until it is met. The last entry counts them."""
+    chances: Floats
+    """The reply's chance of each word."""
     outlook: Floats
+    """By DAY or NIGHT, and by census: the ceiling."""
     sums: Floats
     colours: Ints
     """This and `sums` are scratch space, by seat."""
-
-
-@inner
-def _kind(step: int) -> int:
-    return AGAINST_DEFAULT if step == SILENT else AGAINST_ANYONE
 
 
 @inner
@@ -86,10 +87,10 @@ def execution_hopes(
         hopes[seat] = 0.0
     for at in range(low, high):
         case, weight = stack.rows[at, CASE], stack.weights[at, WEIGHT]
-        kind, living = _kind(case >> PLACE_AT), census(board, case, dead)
+        living = census(board, case, dead)
         for seat in range(board.seats):
             if not dead >> seat & 1:
-                hopes[seat] += weight * outlook[kind, NIGHT, living - unit(board, case, seat)]
+                hopes[seat] += weight * outlook[NIGHT, living - unit(board, case, seat)]
     most = 0.0
     for seat in range(board.seats):
         most = max(most, hopes[seat])
@@ -104,7 +105,7 @@ def night_hope(
     hope = 0.0
     for at in range(low, high):
         case = stack.rows[at, CASE]
-        ceiling = outlook[_kind(case >> PLACE_AT), NIGHT, census(board, case, dead)]
+        ceiling = outlook[NIGHT, census(board, case, dead)]
         hope += stack.weights[at, WEIGHT] * ceiling
     return hope
 
@@ -161,84 +162,120 @@ def nth_orders(rules: Rules, board: Board, way: int) -> int:
 
 
 @inner
-def execute(
-    rules: Rules, village: Villagers, stack: Stack, board: Board, low: int, high: int, seat: int
+def advance(
+    rules: Rules,
+    village: Villagers,
+    stack: Stack,
+    stage: int,
+    board: Board,
+    low: int,
+    high: int,
+    top: int,
+    move: int,
 ) -> tuple[float, int]:
-    """Push the cases after an execution. Gives what is won at once, and the top."""
-    won, top = 0.0, high
+    """Push the cases after an execution or a night. Gives what is won at once, and the top."""
+    if stage == DAY:
+        return _execute(rules, village, stack, board, low, high, top, move)
+    return 0.0, _send(rules, village, stack, board, low, high, top, move)
+
+
+@inner
+def kept_guards(rules: Rules, stage: int, board: Board, move: int, heard: int) -> int:
+    """The guards that may not be repeated after a move."""
+    if rules.repeat_guard or stage > NIGHT:
+        return board.guards
+    return guards_among(board, board.guards if stage == DAY else move, ~heard & DEAD)
+
+
+@inner
+def _execute(
+    rules: Rules,
+    village: Villagers,
+    stack: Stack,
+    board: Board,
+    low: int,
+    high: int,
+    top: int,
+    seat: int,
+) -> tuple[float, int]:
+    won = 0.0
     for at in range(low, high):
-        step, world = stack.rows[at, CASE] >> PLACE_AT, stack.rows[at, CASE] & WORLD_BITS
+        memory, world = stack.rows[at, CASE] >> PLACE_AT, stack.rows[at, CASE] & WORLD_BITS
         weight, side = stack.weights[at, WEIGHT], winner(rules, board, world, 1 << seat)
         if side != NO_SIDE:
             won += weight if side == THE_VILLAGE else 0.0
-            continue
-        heard = heard_of_deaths(rules, board, world, 1 << seat)
-        event, marks = see_deaths(stack.rows[at, MARKS], heard)
-        step = after_event(village.reply, step, event)
-        if village.outlook[_kind(step), NIGHT, census(board, world, 1 << seat)] > 0:
-            case = step << PLACE_AT | after_execution(rules, board, world, seat)
-            top = push(stack, top, heard, case, 0 if step == SILENT else marks, weight)
+        elif village.outlook[NIGHT, census(board, world, 1 << seat)] > 0:
+            memory, labels = noting_execution(
+                rules, board, world, memory, stack.rows[at, MARKS], seat
+            )
+            case = memory << PLACE_AT | after_execution(rules, board, world, seat)
+            heard = heard_of_deaths(rules, board, world, 1 << seat)
+            top = push(stack, top, heard, case, labels, weight)
     return won, top
 
 
 @inner
-def send(
-    rules: Rules, village: Villagers, stack: Stack, board: Board, low: int, high: int, orders: int
+def _send(
+    rules: Rules,
+    village: Villagers,
+    stack: Stack,
+    board: Board,
+    low: int,
+    high: int,
+    top: int,
+    orders: int,
 ) -> int:
-    """Push the cases after a night with these orders, and give the top. No night wins the game."""
-    reply, top = village.reply, high
+    rows = stack.rows
     for at in range(low, high):
-        step, world = stack.rows[at, CASE] >> PLACE_AT, stack.rows[at, CASE] & WORLD_BITS
-        marks, weight = stack.rows[at, MARKS], stack.weights[at, WEIGHT]
-        if step != SILENT:
-            recipients = (board.seers | board.knights) & liars(world)
-            event, marks = see_orders(
-                marks, recipients, orders, locked_in(rules, board, world, orders)
-            )
-            step = after_event(reply, step, event)
-        first = reply.first[step]
-        for edge in range(first, max(first + 1, reply.first[step + 1])):
-            if step == SILENT:
-                victims, share, after = default_prey(rules, board, world, orders), weight, SILENT
-            else:
-                victims = marked(marks, reply.events[edge], prey(rules, board, world, orders))
-                share, after = weight * reply.chances[edge], reply.leads_to[edge]
-            share /= count(victims)
-            while victims:
-                seat = lowest(victims)
-                victims &= victims - 1
-                dead = dawn_deaths(board, world, orders, seat)
-                if village.outlook[_kind(after), DAY, census(board, world, dead)] > 0:
-                    seen = 0 if after == SILENT else singled_out(marks, seat)
-                    case = after << PLACE_AT | world
-                    top = _report(rules, reply, stack, board, top, case, seen, orders, dead, share)
+        memory, world = rows[at, CASE] >> PLACE_AT, rows[at, CASE] & WORLD_BITS
+        labels, victims = rows[at, MARKS], default_prey(rules, board, world, orders)
+        share = stack.weights[at, WEIGHT] / count(victims)
+        while victims:
+            dead = dawn_deaths(board, world, orders, lowest(victims))
+            victims &= victims - 1
+            if village.outlook[DAY, census(board, world, dead)] == 0:
+                continue
+            first, heard = top, honest_dawn(rules, board, world, orders, dead)
+            top = push(stack, top, heard, memory, labels, share)
+            reporters = false_reporters(board, world, dead)
+            while reporters:
+                seat = lowest(reporters)
+                reporters &= reporters - 1
+                target = entry(orders, seat)
+                situation = situation_of(board, world, memory, labels, dead, seat, target)
+                chances = village.chances[_meet(village, situation)]
+                top = _report(stack, board, first, top, seat, target, chances)
+            for row in range(first, top):
+                kept, rows[row, MARKS] = outliving(
+                    board, world, dead, rows[row, CASE], rows[row, MARKS]
+                )
+                rows[row, CASE] = kept << PLACE_AT | without(world, dead)
     return top
 
 
 @inner
+def _meet(village: Villagers, situation: int) -> int:
+    """A situation's row of chances, which is written when it is first needed."""
+    if not village.met[situation]:
+        village.met[-1] += 1
+        village.met[situation] = village.met[-1]
+        write_chances(village.reply, situation, village.chances[village.met[-1]])
+    return int(village.met[situation])
+
+
+@inner
 def _report(
-    rules: Rules,
-    reply: Reply,
-    stack: Stack,
-    board: Board,
-    top: int,
-    case: int,
-    marks: int,
-    orders: int,
-    dead: int,
-    weight: float,
+    stack: Stack, board: Board, low: int, high: int, seat: int, target: int, chances: Floats
 ) -> int:
-    step, world = case >> PLACE_AT, case & WORLD_BITS
-    if step != SILENT:
-        event, marks = see_deaths(marks, heard_of_deaths(rules, board, world, dead))
-        step = after_event(reply, step, event)
-    truths, after = honest_dawn(rules, board, world, orders, dead), without(world, dead)
-    reporters = false_reporters(board, world, dead)
-    if step == SILENT:
-        return push(stack, top, truths | lies(rules, board, 0, reporters, 0), after, 0, weight)
-    for edge in range(reply.first[step], reply.first[step + 1]):
-        heard = truths | lies(rules, board, marks, reporters, reply.events[edge])
-        then = reply.leads_to[edge]
-        kept = 0 if then == SILENT else marks
-        top = push(stack, top, heard, then << PLACE_AT | after, kept, weight * reply.chances[edge])
+    """Split the last rows, whose case is as yet only a memory, by a report. Gives the top."""
+    rows, top = stack.rows, high
+    for at in range(low, high):
+        heard, memory, labels = rows[at, TAG], rows[at, CASE], rows[at, MARKS]
+        weight, place = stack.weights[at, WEIGHT], at
+        for word in range(len(chances)):
+            if chances[word] > 0:
+                noted, seen = noting_report(board, memory, labels, seat, target, word)
+                told = heard | word + 1 << MAX_PLAYERS + 4 * seat
+                top = max(top, push(stack, place, told, noted, seen, weight * chances[word]))
+                place = top
     return top
