@@ -20,7 +20,7 @@ from werewolf_solver.mansion.private.rules import ADVERSARY, MAX_PLAYERS
 from werewolf_solver.mansion.private.selfplay import BATCH, SelfPlay
 
 _PLAN_WORK: Final = 30_000_000
-_MOST_EDGES: Final = 700_000
+_MOST_EDGES: Final = 1_000_000
 """A larger plan would make a table of many tens of megabytes."""
 _PLAN_GRAINS: Final = (
     Grain(2.0, 1.0, 1),
@@ -28,7 +28,14 @@ _PLAN_GRAINS: Final = (
     Grain(1e-4, 0.1, 4),
     Grain(0.0, 0.03, 6),
 )
-_BROAD_GRAINS: Final = (Grain(0.0, 0.05, 2, True), Grain(3e-2, 0.2, 2, True))
+_BROAD_GRAINS: Final = (
+    Grain(0.0, 0.02, 3, True),
+    Grain(0.0, 0.05, 2, True),
+    Grain(3e-2, 0.2, 2, True),
+)
+_GAMES_FOR_THE_BROADEST: Final = 100_000
+_FAR_BEHIND: Final = 0.05
+"""After a mixed plan that falls this short of the best, finer ones are not worth their time."""
 _GROWTH: Final = 4
 _LONGEST_SELFPLAY: Final = 10_000_000
 _SPARRING_PER_GAME: Final = 16
@@ -120,19 +127,24 @@ class Attempt:
             self.games += BATCH
         with suppress(OutOfWorkError):
             for grain in _PLAN_GRAINS:
-                if self.plan is None or self.lower < enough:
-                    self._consider(sparse_plan(self.claims, selfplay, grain, self._halt))
-        for grain in _BROAD_GRAINS if self.lower < enough else ():
+                if self.plan and self.lower >= enough:
+                    break
+                lower = self._consider(sparse_plan(self.claims, selfplay, grain, self._halt))
+                if grain.options > 1 and lower < self.lower - _FAR_BEHIND:
+                    break
+        grains = _BROAD_GRAINS[games < _GAMES_FOR_THE_BROADEST :]
+        for grain in grains if self.lower < enough else ():
             if broad := sparse_plan(self.claims, selfplay, grain, self._halt):
                 polish = Polish(selfplay.rules, broad, self.deals, self._halt)
                 if polish.fits:
                     return polish
         return None
 
-    def _consider(self, plan: Plan | None) -> None:
-        """Keep a plan if it is better. Raises OutOfWorkError if it is too large."""
+    def _consider(self, plan: Plan | None) -> float:
+        """Judge a plan, and keep it if it is better. Raises OutOfWorkError if it is too large."""
         if plan is None or (self.plan and len(plan.heard) > _MOST_EDGES):
             raise OutOfWorkError
         lower = self.judge(plan, _PLAN_WORK)
         if self.plan is None or lower > self.lower:
             self.plan, self.lower = plan, lower
+        return lower

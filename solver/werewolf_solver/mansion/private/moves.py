@@ -75,14 +75,13 @@ def moves_of(
 
 @inner
 def _broaden(rules: Rules, state: Ints, orders: int, moves: Ints, size: int) -> int:
-    """Add each suspect's execution, or all Seers' look at each suspect. Gives the new count."""
+    """Add each suspect's execution, or all Seers' look at each suspect. Gives the new count.
+
+    Suspects that the state cannot tell apart all get a move, since the liars may tell them apart.
+    """
     board, suspects = board_of(state), 0
     for world in state[HEADER:]:
         suspects |= liars(world)
-    if state[0] == DAY:
-        suspects &= options(rules, state, 0)
-    elif board.seers:
-        suspects &= options(rules, state, lowest(board.seers)) | board.seers
     # A false Knight learns from its order, so Knights may also be sent where that tells nothing.
     quiet = orders
     for seat in range(board.seats if suspects & board.knights else 0):

@@ -43,6 +43,7 @@ _PACE: Final = (12.0, 4.0)
 _MOST_LINKS: Final = 1 << 25
 _ROUND: Final = 50_000
 """So many games are played between looks at the clock."""
+_PROPOSALS: Final = 4
 _AS_GOOD: Final = 1e-3
 _RARE: Final = 0.04
 """A choice less likely than this share of the likeliest is dropped."""
@@ -66,18 +67,19 @@ class Polish:
         self.games = 0
 
     def plans(self, games: int, seed: int) -> Iterator[Plan]:
-        """The part that is worth playing, after about a quarter of so many games and after all."""
+        """The part that is worth playing, at even spaces through so many games."""
         rules, plan, deals, graph = self._rules, self._plan, self._deals, self._graph
         bout, average = self._swept(), np.zeros(len(plan.chances))
         widest = max(np.diff(graph.first_link).max(), len(deals.first), MAX_PLAYERS + 1)
         partner, rounds = new_partner(games, widest, seed), -(-games // _ROUND)
+        proposals = {rounds * part // _PROPOSALS for part in range(1, _PROPOSALS + 1)}
         for done in range(1, rounds + 1):
             if self._halt[0]:
                 return
             spar(rules, deals, plan, graph, bout, partner, _ROUND)
             self.games += _ROUND
             average += done**2 * bout.chances
-            if done in (rounds // 4, rounds):
+            if done in proposals:
                 weights = average.copy()
                 drop_dominated(plan, bout.worths, weights, _AS_GOOD)
                 yield _played_part(plan._replace(chances=_thinned(plan, weights, _RARE)))
