@@ -98,7 +98,8 @@ class Polish:
         )
         sweep.values[WON] = 1.0
         order, pairs = last_states_first(plan), _first_pairs(plan, deals)
-        for lying, pace in np.linspace(*zip(_LYING, _PACE, strict=True), _SWEEPS):
+        schedule = np.linspace(*_LYING, _SWEEPS), np.linspace(*_PACE, _SWEEPS)
+        for lying, pace in zip(*schedule, strict=True):
             if self._halt[0]:
                 break
             gather(plan, graph, sweep, order, lying, _AIMING)
