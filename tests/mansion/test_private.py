@@ -8,6 +8,7 @@ from mansion_decks import deck
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import TooLargeError
 from werewolf_models.mansion.deck import cards, claim_profiles
+from werewolf_solver import solve, verify_result
 from werewolf_solver._run import Control, Options
 from werewolf_solver.formats.step_table import StepTable, read_step_table, table_name
 from werewolf_solver.mansion.bounds import ProfileBounds
@@ -127,6 +128,19 @@ def test_a_run_that_cannot_close_ends_by_itself(monkeypatch):
     monkeypatch.setattr(attempt_module, "_CLEAR_GAIN", 0.1)
     bounds = solved(deck("VVVVSWW", talk="private"), 1e-9, Control())
     assert min(b.upper for b in bounds) - min(b.lower for b in bounds) > 1e-9
+
+
+def test_the_open_plan_is_a_floor_that_verifies(monkeypatch, tmp_path):
+    keys = {"foxes": 0, "mediums": 1, "talk": "private"}
+    monkeypatch.setattr(tree, "fits", lambda *_, **__: False)
+    monkeypatch.setattr(tree, "within_reach", lambda _: False)
+    monkeypatch.setattr(Attempt, "try_harder", lambda *_: None)
+    monkeypatch.setattr(Attempt, "stalled", lambda *_: True)
+    private = solve("mansion6", keys, out=tmp_path)["village_guarantee"]
+    monkeypatch.undo()
+    in_the_open = solve("mansion6", keys | {"talk": "open"})["village_guarantee"]
+    assert 0 < in_the_open["lower"] - 5e-3 <= private["lower"] <= in_the_open["upper"] + 1e-9
+    assert all(check.passed for check in verify_result(tmp_path).checks)
 
 
 def test_a_run_with_no_time_claims_nothing():

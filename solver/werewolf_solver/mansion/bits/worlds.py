@@ -93,6 +93,17 @@ def moved(world: int, new_seats: int) -> int:
 
 
 @kernel
+def reseated(values: int, living: int, new_seats: int) -> int:
+    """A seat list after each living seat moves to its entry in `new_seats`."""
+    result = 0
+    while living:
+        seat = lowest(living)
+        result |= entry(values, seat) << 4 * entry(new_seats, seat)
+        living &= living - 1
+    return result
+
+
+@kernel
 def packed(world: int, twins: int) -> int:
     """The world with the Werewolves, then the Fox, in the first of the interchangeable seats."""
     result = world & ~(twins | twins << FOX_AT)

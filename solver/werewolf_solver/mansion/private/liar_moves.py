@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 
 from werewolf_solver.engine.jit import inner
 from werewolf_solver.mansion.bits.records import position_in
-from werewolf_solver.mansion.bits.worlds import count, lowest, moved, without
+from werewolf_solver.mansion.bits.worlds import count, lowest, moved, reseated, without
 from werewolf_solver.mansion.private.beliefs import (
     CASE,
     MARKS,
@@ -52,7 +52,6 @@ from werewolf_solver.mansion.private.rules import (
     lie_count,
     locked_in,
     prey,
-    reseated,
     winner,
 )
 from werewolf_solver.mansion.private.states import HEADER, board_of

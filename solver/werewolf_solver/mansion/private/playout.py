@@ -18,6 +18,7 @@ from werewolf_solver.mansion.bits.worlds import (
     liars,
     lowest,
     moved,
+    reseated,
     with_entry,
     without,
 )
@@ -59,7 +60,6 @@ from werewolf_solver.mansion.private.rules import (
     locked_in,
     nth_seat,
     prey,
-    reseated,
     winner,
 )
 from werewolf_solver.mansion.private.states import (

@@ -7,7 +7,7 @@ import numpy as np
 
 from werewolf_models.config import MansionConfig
 from werewolf_solver.mansion.bits.records import Ints
-from werewolf_solver.mansion.bits.worlds import IN_ORDER, WORDS, moved
+from werewolf_solver.mansion.bits.worlds import IN_ORDER, WORDS, moved, reseated
 from werewolf_solver.mansion.private.beliefs import (
     PLACE_AT,
     new_memory,
@@ -26,7 +26,6 @@ from werewolf_solver.mansion.private.rules import (
     MAX_PLAYERS,
     NO_SIDE,
     kernel_rules,
-    reseated,
 )
 from werewolf_solver.mansion.private.search import ALLOWED, SPENT, Search, belief_value
 from werewolf_solver.mansion.private.village_moves import Villagers

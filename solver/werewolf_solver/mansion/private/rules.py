@@ -27,6 +27,7 @@ from werewolf_solver.mansion.bits.worlds import (
     liars,
     lowest,
     night_deaths,
+    reseated,
     role_of,
     with_entry,
     without,
@@ -101,17 +102,6 @@ def nth_seat(mask: int, place: int) -> int:
     for _ in range(place):
         mask &= mask - 1
     return lowest(mask)
-
-
-@lean
-def reseated(values: int, living: int, new_seats: int) -> int:
-    """A seat list after each living seat moves to its entry in `new_seats`."""
-    result = 0
-    while living:
-        seat = lowest(living)
-        result |= entry(values, seat) << 4 * entry(new_seats, seat)
-        living &= living - 1
-    return result
 
 
 @inner

@@ -10,7 +10,7 @@ from typing import Final, NamedTuple
 
 from werewolf_solver.engine.jit import inner, lean
 from werewolf_solver.mansion.bits.records import Ints, mix
-from werewolf_solver.mansion.bits.worlds import count, entry, liars
+from werewolf_solver.mansion.bits.worlds import count, entry, liars, reseated
 from werewolf_solver.mansion.private.deals import MARKS, START, Deals, draw_deal
 from werewolf_solver.mansion.private.ledger import roll
 from werewolf_solver.mansion.private.marks import (
@@ -53,7 +53,6 @@ from werewolf_solver.mansion.private.rules import (
     locked_in,
     nth_seat,
     prey,
-    reseated,
     winner,
 )
 from werewolf_solver.mansion.private.states import HEADER, board_of

@@ -16,6 +16,7 @@ from werewolf_solver.mansion.bits.worlds import (
     entry,
     lowest,
     moved,
+    reseated,
     with_entry,
     without,
 )
@@ -56,7 +57,6 @@ from werewolf_solver.mansion.private.rules import (
     heard_of_deaths,
     honest_dawn,
     nth_seat,
-    reseated,
     reseated_board,
     targets_for,
     winner,

@@ -10,7 +10,7 @@ _MOST_ENTRIES = 5e7
 
 
 def estimated_entries(config: MansionConfig) -> float:
-    """The entries of all profiles' graphs with shared targets.
+    """The entries of all profiles' graphs, if claimants of one role share a target.
 
     A fit to 22 decks of 8 to 15 players, each of which it meets within a factor of three.
     """

@@ -17,6 +17,7 @@ from werewolf_solver.mansion.bits.worlds import (
     liars,
     lowest,
     moved,
+    reseated,
     with_entry,
 )
 
@@ -43,17 +44,6 @@ def moved_links(links: int, new_seats: int) -> int:
             result |= entry(new_seats, (links & 15) - 1) + 1 << 4 * entry(new_seats, seat)
         links >>= 4
         seat += 1
-    return result
-
-
-@kernel
-def between(source: int, target: int, living: int) -> int:
-    """The move that takes the living from their seats in `source` to those in `target`."""
-    result = 0
-    while living:
-        seat = lowest(living)
-        result |= entry(target, seat) << 4 * entry(source, seat)
-        living &= living - 1
     return result
 
 
@@ -170,8 +160,8 @@ def canonical(living: int, claims: int, links: int, worlds: Ints) -> tuple[int, 
         while best_seats >= 0 and at < len(best) and trial[at] == best[at]:
             at += 1
         if at == len(best):
-            was, now = between(best_seats, IN_ORDER, living), between(new_seats, IN_ORDER, living)
-            symmetries.append(between(was, now, (1 << seats) - 1))
+            was, now = reseated(IN_ORDER, living, best_seats), reseated(IN_ORDER, living, new_seats)
+            symmetries.append(reseated(now, (1 << seats) - 1, was))
         elif best_seats < 0 or trial[at] < best[at]:
             best, trial, best_seats = trial, best, new_seats
         if not _next_seating(kinds, colours, seats):
