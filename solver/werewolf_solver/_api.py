@@ -119,6 +119,8 @@ def load_result(folder: str | os.PathLike[str]) -> dict[str, Any]:
     return read_result(Path(folder))
 
 
-def verify_result(folder: str | os.PathLike[str]) -> Verdict:
+def verify_result(folder: str | os.PathLike[str], *, max_steps: int | None = None) -> Verdict:
     """Recompute an output folder's claims from its files alone, as `solve verify` does."""
-    return verify_folder(Path(folder))
+    if max_steps is not None and (type(max_steps) is not int or max_steps < 1):
+        raise InputError(f"max_steps must be a whole number of at least 1, not {quoted(max_steps)}")
+    return verify_folder(Path(folder), max_steps)

@@ -129,7 +129,7 @@ def test_an_unchecked_claim_is_never_passed_off_as_checked(
     run_solve, monkeypatch, outcomes, code, last_line
 ):
     verdict = werewolf_solver.Verdict(tuple(werewolf_solver.Check("", held) for held in outcomes))
-    monkeypatch.setattr("werewolf_solver.cli.verify.verify_folder", lambda _: verdict)
+    monkeypatch.setattr("werewolf_solver.cli.verify.verify_folder", lambda *_: verdict)
     run = run_solve("verify", "folder")
     assert (run.code, run.out.splitlines()[-1]) == (code, last_line)
 

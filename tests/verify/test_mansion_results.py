@@ -7,8 +7,7 @@ from fractions import Fraction
 
 import pytest
 
-from werewolf_solver import solve, verify_result
-from werewolf_solver.verify.mansion import stated
+from werewolf_solver import InputError, solve, verify_result
 
 RUNS = {
     "open": ({}, {}),
@@ -91,13 +90,24 @@ def test_a_changed_chance_or_a_lost_table_fails(folder, run_solve):
         ("mansion6", "open", [False, None]),
     ],
 )
-def test_past_the_work_limit_nothing_is_called_passed(
-    tmp_path, monkeypatch, preset, talk, verdicts
-):
+def test_past_the_work_limit_nothing_is_called_passed(tmp_path, preset, talk, verdicts):
     solve(preset, {"talk": talk}, method="lp", out=tmp_path)
-    monkeypatch.setattr(stated, "WORK_LIMIT", 10)
-    checks = verify_result(tmp_path).checks
+    checks = verify_result(tmp_path, max_steps=10).checks
     assert [check.passed for check in checks if " wins " in check.claim] == verdicts
+
+
+def test_the_command_takes_a_work_limit_for_gains_too(tmp_path, run_solve):
+    solve("mansion5", {"analysis": "three_sided"}, out=tmp_path)
+    for limit, unchecked in (("10", 3), ("10000000", 0)):
+        checks = run_solve("verify", tmp_path, "--max-steps", limit, "--json").json["checks"]
+        assert [check["passed"] for check in checks].count(None) == unchecked
+    assert run_solve("verify", tmp_path, "--max-steps", "0").code == 2
+
+
+@pytest.mark.parametrize("limit", [0, -1, 2.5, True, "many"])
+def test_a_work_limit_is_a_count(tmp_path, limit):
+    with pytest.raises(InputError, match="max_steps"):
+        verify_result(tmp_path, max_steps=limit)
 
 
 def test_a_lower_bound_raised_everywhere_fails(tmp_path):

@@ -14,15 +14,21 @@ _MARKS = {True: "ok", False: "FAILED", None: "not checked"}
 
 @click.command("verify")
 @click.argument("folder", type=common.PATH, metavar="DIR")
+@click.option(
+    "--max-steps",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="The work limit of each search in a Mansion's tables. Ten million steps take about 1 GB.",
+)
 @common.json_option
 @click.pass_context
-def command(context: click.Context, folder: Path, as_json: bool) -> None:
+def command(context: click.Context, folder: Path, max_steps: int | None, as_json: bool) -> None:
     """Re-check an output folder from its files alone.
 
     The result's claims are recomputed from the exported strategies and the plain rules, without
     the solver. The exit code is 1 if any of them fails.
     """
-    verdict = verify_folder(folder)
+    verdict = verify_folder(folder, max_steps)
     if as_json:
         checks = [check._asdict() for check in verdict.checks]
         click.echo(json.dumps({"passed": verdict.passed, "checks": checks}, indent=2))

@@ -8,7 +8,7 @@ from werewolf_solver.formats.result import DamagedResultError, read_result, resu
 from werewolf_solver.verify.checks import Check, Verdict
 
 
-def verify_folder(folder: Path) -> Verdict:
+def verify_folder(folder: Path, max_steps: int | None = None) -> Verdict:
     """Recompute a saved result's claims. Damage is a failed check, not an error."""
     try:
         result = read_result(folder)
@@ -17,9 +17,11 @@ def verify_folder(folder: Path) -> Verdict:
     try:
         if result["game"] == "file":
             checks = import_module(f"{__name__}.gamefile").check(folder, result)
+        elif result["game"] == "mansion":
+            check = import_module(f"{__name__}.mansion").check
+            checks = check(folder, result_config(result), result, max_steps)
         else:
-            config = result_config(result)
-            checks = import_module(f"{__name__}.{result['game']}").check(folder, config, result)
+            checks = import_module(f"{__name__}.duel").check(folder, result_config(result), result)
     except TooLargeError as error:
         return _failed(f"the result cannot be checked: {error}")
     except InputError as error:

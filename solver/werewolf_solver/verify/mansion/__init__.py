@@ -10,9 +10,11 @@ from werewolf_solver.verify.mansion.guarantee import check_guarantee
 from werewolf_solver.verify.mansion.rates import check_baseline, check_no_talk, check_three_sides
 
 
-def check(folder: Path, config: MansionConfig, result: Mapping[str, Any]) -> list[Check]:
-    """Every claim of the result, and whether it holds."""
+def check(
+    folder: Path, config: MansionConfig, result: Mapping[str, Any], max_steps: int | None
+) -> list[Check]:
+    """Every claim of the result, and whether it holds. `max_steps` replaces the work limits."""
     if config.talk == "none":
         return check_no_talk(config, result)
     own = check_guarantee if config.analysis == "guarantee" else check_three_sides
-    return [*own(folder, config, result), *check_baseline(config, result)]
+    return [*own(folder, config, result, max_steps), *check_baseline(config, result)]

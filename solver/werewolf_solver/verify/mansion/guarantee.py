@@ -20,7 +20,9 @@ from werewolf_solver.verify.mansion.work import OutOfWorkError, Work
 Bounds = tuple[float, float]
 
 
-def check_guarantee(folder: Path, config: MansionConfig, result: Mapping[str, Any]) -> list[Check]:
+def check_guarantee(
+    folder: Path, config: MansionConfig, result: Mapping[str, Any], max_steps: int | None
+) -> list[Check]:
     """Both bounds, every claim profile's lower bound, and what the result derives from them."""
     guarantee, details = result["village_guarantee"], result["details"]
     lower, upper = _bounds(guarantee)
@@ -43,9 +45,11 @@ def check_guarantee(folder: Path, config: MansionConfig, result: Mapping[str, An
         quick.append(Check("the decimals are those of the fractions", same))
     if not all(check.passed for check in quick):
         return quick
+    limit = max_steps or stated.WORK_LIMIT
+    ceiling, slack = (Fraction(upper), SLACK) if proven is None else (proven[1], Fraction(0))
     return [
-        *_lower_bounds(tables, profiles, lower, None if proven is None else proven[0]),
-        _held_to(tables, Fraction(upper), SLACK) if proven is None else _held_to(tables, proven[1]),
+        *_lower_bounds(tables, profiles, lower, None if proven is None else proven[0], limit),
+        _held_to(tables, ceiling, slack, limit),
         *quick,
     ]
 
@@ -73,7 +77,11 @@ def _profiles(config: MansionConfig, entries: list[Mapping[str, Any]]) -> dict[P
 
 
 def _lower_bounds(
-    tables: Tables, profiles: Mapping[Profile, Bounds], lower: float, proven: Fraction | None
+    tables: Tables,
+    profiles: Mapping[Profile, Bounds],
+    lower: float,
+    proven: Fraction | None,
+    limit: int,
 ) -> list[Check]:
     """The real adversary is searched only under claims where the quick floor falls short."""
     claim = "against every claim, attack and lie, the Village's table wins"
@@ -83,11 +91,11 @@ def _lower_bounds(
         value = tables.floor(profile)
         try:
             if value < listed - SLACK:
-                value = tables.secured(profile, Work(stated.WORK_LIMIT))
+                value = tables.secured(profile, Work(limit))
         except OutOfWorkError:
             if tables.game.config.talk == "private":
-                return [stated.not_checked(f"{claim} {shown(lower)}", stated.WORK_LIMIT)]
-            cause = f"only {shown(value)} is proven within {stated.WORK_LIMIT:,} steps"
+                return [stated.not_checked(f"{claim} {shown(lower)}", limit)]
+            cause = f"only {shown(value)} is proven within {limit:,} steps"
             return [Check(f"{part} {shown(listed)}: {cause}", False)]
         if not close(listed, value):
             return [matching(part, listed, value)]
@@ -103,7 +111,7 @@ def _lower_bounds(
     return checks
 
 
-def _held_to(tables: Tables, upper: Fraction, slack: Fraction = Fraction(0)) -> Check:
+def _held_to(tables: Tables, upper: Fraction, slack: Fraction, limit: int) -> Check:
     """The solver's own search may have been cut short, so the table may do better than stated."""
     number = shown(float(upper) if slack else upper)
     claim = f"against the adversary's table, no plan wins more than {number}"
@@ -111,9 +119,9 @@ def _held_to(tables: Tables, upper: Fraction, slack: Fraction = Fraction(0)) -> 
         return Check(claim, True)
     ceiling = float(upper + slack) if slack else upper
     try:
-        most = tables.best_response(VILLAGE, Work(stated.WORK_LIMIT), ceiling)
+        most = tables.best_response(VILLAGE, Work(limit), ceiling)
     except OutOfWorkError:
-        return stated.not_checked(claim, stated.WORK_LIMIT)
+        return stated.not_checked(claim, limit)
     if most > upper + 2 * slack:
         return Check(f"{claim} (recomputed: {shown(most)})", False)
     return Check(claim, True)

@@ -46,7 +46,7 @@ def check_baseline(config: MansionConfig, result: Mapping[str, Any]) -> list[Che
 
 
 def check_three_sides(
-    folder: Path, config: MansionConfig, result: Mapping[str, Any]
+    folder: Path, config: MansionConfig, result: Mapping[str, Any], max_steps: int | None
 ) -> list[Check]:
     """The rates that the three tables give and, within the work limit, each side's best gain."""
     tables = read_tables(folder, config)
@@ -58,7 +58,8 @@ def check_three_sides(
         for listed in [result["win_probability"][side]]
     ]
     playing = range(len(SIDES) if config.foxes else len(SIDES) - 1)
-    checks += [_gain(tables, side, rates[side], gains[side]) for side in playing]
+    limit = max_steps or stated.gain_limit(len(cards(config)))
+    checks += [_gain(tables, side, rates[side], gains[side], limit) for side in playing]
     checks += [
         _claims(tables, side, result["details"]["claims"][SIDES[side]]) for side in playing[1:]
     ]
@@ -94,10 +95,10 @@ def _starts(result: Mapping[str, Any]) -> Check:
     )
 
 
-def _gain(tables: Tables, side: int, rate: Number, gain: float) -> Check:
+def _gain(tables: Tables, side: int, rate: Number, gain: float, limit: int) -> Check:
     claim = f"by deviating, {_NAMES[side]} can gain at most {shown(gain)}"
     most = float(rate + gain + SLACK)
-    best, limit = None, stated.gain_limit(len(cards(tables.game.config)))
+    best = None
     with suppress(OutOfWorkError):
         best = tables.best_response(side, Work(limit), most)
     if best is None:
