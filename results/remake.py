@@ -47,7 +47,7 @@ PARTS = {
     "rules": Part(
         "rules",
         f"{_MANSIONS} house_rule=fox_counts,medium,reveal_roles,repeat_guard,visible_guard,"
-        "first_night_look --tolerance 5e-3",
+        "first_night_look --tolerance 1e-3",
         600,
     ),
     "roles": Part(
