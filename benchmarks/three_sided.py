@@ -9,7 +9,6 @@ Each KEY=VALUE is one more run, with that one key changed. A run passes if no si
 import argparse
 import json
 import math
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -61,8 +60,8 @@ def main() -> int:
     parser.add_argument("--time-limit", type=float, default=MOST_SECONDS, metavar="S")
     arguments = parser.parse_args()
 
-    warm_up = [*SOLVE, "--config", "mansion6", "--method", "cfr"]
-    subprocess.run(warm_up, stdout=subprocess.DEVNULL, check=False)
+    # This compiles the kernels, so that no run below pays for it.
+    python(*SOLVE, "--config", "mansion6", "--set=analysis=three_sided", "--method", "cfr")
     print("| Rules | Village / Werewolves / Fox | Gain | Threats | CPU s | MiB | Replay errors | |")
     print("|---|---|---|---|---|---|---|---|")
     passed = True
