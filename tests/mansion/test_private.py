@@ -77,6 +77,9 @@ def tables_of(config, *writers):
         ("VVSKWF", "Seer Seer", {"visible_guard": True}),
         ("VSMKWF", "Seer Knight", ALL_RULES),
         ("VSMKWF", "Seer Medium", ALL_RULES),
+        ("VVVVVVSWW", "Villager Seer", {}),
+        ("VVVVVMWWF", "Villager Villager Medium", {}),
+        pytest.param("VVVVVSWWF", "Villager Villager Seer", {}, marks=pytest.mark.slow),
     ],
 )
 def test_both_bounds_are_what_the_tables_give(initials, claims, rules):
