@@ -13,7 +13,7 @@ from werewolf_solver._run import Control, Options
 from werewolf_solver.formats.step_table import StepTable, read_step_table, table_name
 from werewolf_solver.mansion.bounds import ProfileBounds
 from werewolf_solver.mansion.private import attempt as attempt_module
-from werewolf_solver.mansion.private import guarantee, three_sided
+from werewolf_solver.mansion.private import guarantee, route, three_sided
 from werewolf_solver.mansion.private.attempt import Attempt, check_size
 from werewolf_solver.mansion.private.challenge import Challenge
 from werewolf_solver.mansion.private.lanes import new_halt
@@ -136,7 +136,7 @@ def test_a_run_that_cannot_close_ends_by_itself(monkeypatch):
 def test_the_open_plan_is_a_floor_that_verifies(monkeypatch, tmp_path):
     keys = {"foxes": 0, "mediums": 1, "talk": "private"}
     monkeypatch.setattr(tree, "fits", lambda *_, **__: False)
-    monkeypatch.setattr(tree, "within_reach", lambda _: False)
+    monkeypatch.setattr(tree, "within_reach", lambda *_: False)
     monkeypatch.setattr(Attempt, "try_harder", lambda *_: None)
     monkeypatch.setattr(Attempt, "stalled", lambda *_: True)
     private = solve("mansion6", keys, out=tmp_path)["village_guarantee"]
@@ -144,6 +144,25 @@ def test_the_open_plan_is_a_floor_that_verifies(monkeypatch, tmp_path):
     in_the_open = solve("mansion6", keys | {"talk": "open"})["village_guarantee"]
     assert 0 < in_the_open["lower"] - 5e-3 <= private["lower"] <= in_the_open["upper"] + 1e-9
     assert all(check.passed for check in verify_result(tmp_path).checks)
+
+
+@pytest.mark.parametrize("step", ["within_reach", "solve_within_reach"])
+def test_a_tree_that_runs_out_of_time_leaves_some_for_sampling(monkeypatch, step):
+    config, real = deck("VVVVSWW", talk="private"), getattr(tree, step)
+    control = Control(300)
+
+    def too_slow(*arguments):
+        share = arguments[-1]
+        assert share.remaining < control.remaining - 30
+        share.time_limit = 0
+        return real(*arguments)
+
+    monkeypatch.setattr(tree, "fits", lambda *_, **__: False)
+    monkeypatch.setattr(tree, step, too_slow)
+    method, bounds = route.solve(config, Options(), 0.25, control)
+    lower, upper = min(b.lower for b in bounds), min(b.upper for b in bounds)
+    assert method == "sampled_cfr"
+    assert lower <= 0.534945188794 <= upper <= lower + 0.25
 
 
 def test_a_run_with_no_time_claims_nothing():

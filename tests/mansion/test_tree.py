@@ -194,6 +194,7 @@ def test_the_size_is_exact_up_to_the_limit():
         layer = [move.after for node in layer for move in moves[node]]
     assert histories(config, profile, count) == count
     assert histories(config, profile, count - 1) == math.inf
+    assert histories(config, profile, count, control=Control(0)) == math.inf
 
 
 def measured(config, equilibrium, folder):

@@ -16,12 +16,16 @@ _WIDEST_MOVE = 5_000  # A deck with more joint claims or orders than this is far
 
 
 def histories(
-    config: MansionConfig, profile: Profile | None, limit: float, width: int | None = None
+    config: MansionConfig,
+    profile: Profile | None,
+    limit: float,
+    width: int | None = None,
+    control: Control | None = None,
 ) -> float:
-    """How many histories the reduced tree has; infinity as soon as they pass the limit."""
+    """How many histories the reduced tree has; infinity once they pass the limit, or at a stop."""
     if len(cards(config)) > len(LETTERS) or _widest_move(config, profile) > _WIDEST_MOVE:
         return math.inf
-    game = SymmetricMansion(config, profile, width)
+    game = _Watched(config, profile, width, control or Control())
     sizes: dict[Node, float] = {}
 
     def count(node: Node, room: float) -> float:
@@ -33,7 +37,10 @@ def histories(
         sizes[node] = total
         return total
 
-    return count(game.start(), limit)
+    try:
+        return count(game.start(), limit)
+    except _StoppedError:
+        return math.inf
 
 
 def _widest_move(config: MansionConfig, profile: Profile | None) -> int:

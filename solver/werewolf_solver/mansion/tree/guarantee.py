@@ -42,11 +42,15 @@ def fits(config: MansionConfig, quickly: bool) -> bool:
     return True
 
 
-def within_reach(config: MansionConfig) -> bool:
-    """Whether `solve` takes the deck: the honest tree fits, and a narrow one for each other."""
+def within_reach(config: MansionConfig, control: Control | None = None) -> bool:
+    """Whether `solve` takes the deck: the honest tree fits, and a narrow one for each other.
+
+    Counting can take many seconds. If `control` stops it, the answer is no.
+    """
     room = _ALL_PROFILES
     for number, profile in enumerate(_profiles(config)):
-        room -= histories(config, profile, min(room, MAX_HISTORIES), 1 if number else None)
+        width = 1 if number else None
+        room -= histories(config, profile, min(room, MAX_HISTORIES), width, control)
         if room < 0:
             return False
     return True
@@ -60,15 +64,22 @@ def solve(config: MansionConfig, options: Options, control: Control) -> list[Pro
     """
     if not within_reach(config):
         raise too_large("the LP", MAX_HISTORIES)
+    return solve_within_reach(config, options, control)
+
+
+def solve_within_reach(
+    config: MansionConfig, options: Options, control: Control
+) -> list[ProfileBounds]:
+    """`solve`, for a deck that has been counted."""
     honest, *others = profiles = claim_profiles(config)
     run = _Run(config, options, control, profiles)
     run.improve(honest, None)
     for profile in others:
         if not control.stopped:
-            run.improve(profile, None if _within(config, profile, _SMALL) else 1)
+            run.improve(profile, None if run.within(profile, _SMALL) else 1)
     for profile in sorted(others, key=lambda profile: run.bounds[profile].lower):
         for width in (None, *_WIDER):
-            if run.is_open(profile) and _within(config, profile, MAX_HISTORIES, width):
+            if run.is_open(profile) and run.within(profile, MAX_HISTORIES, width):
                 run.improve(profile, width)
     return list(run.bounds.values())
 
@@ -77,12 +88,6 @@ def _profiles(config: MansionConfig) -> Iterator[Profile]:
     """The honest profile comes before the list is made: a huge deck has millions."""
     yield (VILLAGER,) * (config.werewolves + config.foxes)
     yield from claim_profiles(config)[1:]
-
-
-def _within(
-    config: MansionConfig, profile: Profile, limit: float, width: int | None = None
-) -> bool:
-    return histories(config, profile, limit, width) <= limit
 
 
 class _Run:
@@ -98,6 +103,10 @@ class _Run:
     @property
     def _ceiling(self) -> float | Fraction:
         return min(one.upper for one in self.bounds.values())
+
+    def within(self, profile: Profile, limit: float, width: int | None = None) -> bool:
+        """Whether a tree is within a limit, and there was time to count it."""
+        return histories(self._config, profile, limit, width, self._control) <= limit
 
     def is_open(self, profile: Profile) -> bool:
         """Whether a profile may be the worst, has not had its whole tree, and there is time."""
