@@ -18,7 +18,7 @@ _MARKS = {True: "ok", False: "FAILED", None: "not checked"}
     "--max-steps",
     type=click.IntRange(min=1),
     metavar="N",
-    help="The work limit of each search in a Mansion's tables. Ten million steps take about 1 GB.",
+    help="The work limit of each search in a Mansion's tables. Ten million steps can take 1 GB.",
 )
 @common.json_option
 @click.pass_context
