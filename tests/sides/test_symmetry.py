@@ -6,8 +6,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from werewolf_solver.mansion.bits.worlds import FOX_AT, entry, moved
-from werewolf_solver.mansion.sides.opening import seat_list
+from werewolf_solver.mansion.bits.worlds import FOX_AT, as_seat_list, entry, moved
 from werewolf_solver.mansion.sides.symmetry import canonical, moved_links, moved_words
 
 SEATS = 6
@@ -16,14 +15,14 @@ EVERYONE = (1 << SEATS) - 1
 
 def reseated(state, order):
     claims, links, worlds = state
-    new_seats = seat_list(order)
+    new_seats = as_seat_list(order)
     images = sorted(moved(world, new_seats) for world in worlds)
     return moved_words(claims, new_seats), moved_links(links, new_seats), tuple(images)
 
 
 def random_state(rng):
     """Worlds that are closed under a random reseating, so that not only twins are symmetric."""
-    cycle = seat_list(rng.sample(range(SEATS), SEATS))
+    cycle = as_seat_list(rng.sample(range(SEATS), SEATS))
     worlds = set()
     for _ in range(rng.randint(1, 2)):
         first, second, fox = rng.sample(range(SEATS), 3)
@@ -31,8 +30,8 @@ def random_state(rng):
         while world not in worlds:
             worlds.add(world)
             world = moved(world, cycle)
-    claims = seat_list([rng.random() < 0.1 for _ in range(SEATS)])
-    return claims, rng.choice([0, 0, seat_list([2, 1])]), tuple(sorted(worlds))
+    claims = as_seat_list([rng.random() < 0.1 for _ in range(SEATS)])
+    return claims, rng.choice([0, 0, as_seat_list([2, 1])]), tuple(sorted(worlds))
 
 
 @pytest.mark.parametrize("seed", range(25))

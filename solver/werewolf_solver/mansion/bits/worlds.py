@@ -6,6 +6,7 @@ role is their claim. A *seat list* holds four bits for each seat. Roles and repo
 as in WORDS.
 """
 
+from collections.abc import Iterable
 from typing import Final
 
 from werewolf_models.mansion.facts import NOT_WEREWOLF, ROLES
@@ -48,6 +49,11 @@ def entry(seat_list: int, seat: int) -> int:
 def with_entry(seat_list: int, seat: int, value: int) -> int:
     """The seat list with one seat's value replaced."""
     return seat_list & ~(15 << 4 * seat) | value << 4 * seat
+
+
+def as_seat_list(values: Iterable[int]) -> int:
+    """One small value for each seat, packed. Kernels cannot call this."""
+    return sum(value << 4 * seat for seat, value in enumerate(values))
 
 
 @kernel

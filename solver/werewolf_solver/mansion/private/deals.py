@@ -11,7 +11,7 @@ from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.facts import NOBODY, VILLAGER
 from werewolf_solver.engine.jit import inner
 from werewolf_solver.mansion.bits.records import Ints
-from werewolf_solver.mansion.bits.worlds import FOX_AT, IN_ORDER, WORDS, with_entry
+from werewolf_solver.mansion.bits.worlds import FOX_AT, IN_ORDER, WORDS, as_seat_list, with_entry
 from werewolf_solver.mansion.bounds import Profile
 from werewolf_solver.mansion.private.marks import PLAIN_WEREWOLF, members, see_orders, singled_out
 from werewolf_solver.mansion.private.outlook import Floats
@@ -60,7 +60,7 @@ class Claims:
         self._opening = Opening(config, profile)
         self._patterns = self._opening.patterns()
         self.words = self._opening.claims
-        claims = sum(WORDS.index(word) << 4 * seat for seat, word in enumerate(self.words))
+        claims = as_seat_list(map(WORDS.index, self.words))
         self.board: Board = new_board(len(self.words), claims, IN_ORDER)
         self._worlds = {
             names: worlds

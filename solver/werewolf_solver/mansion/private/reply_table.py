@@ -13,7 +13,15 @@ from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import NOBODY, VILLAGE_ROLES, Fact, Facts, renamed
 from werewolf_solver.formats.step_table import Case, Choice, StepTable
-from werewolf_solver.mansion.bits.worlds import FOX_AT, IN_ORDER, SEATS, VILLAGER, WORDS, liars
+from werewolf_solver.mansion.bits.worlds import (
+    FOX_AT,
+    IN_ORDER,
+    SEATS,
+    VILLAGER,
+    WORDS,
+    as_seat_list,
+    liars,
+)
 from werewolf_solver.mansion.private.deals import Claims, Deals
 from werewolf_solver.mansion.private.reply import (
     Reply,
@@ -46,7 +54,7 @@ class _View(NamedTuple):
 
     @property
     def board(self) -> Board:
-        return new_board(len(self.claims), _packed(self.claims), IN_ORDER)
+        return new_board(len(self.claims), as_seat_list(self.claims), IN_ORDER)
 
     def lettered(self, order: list[int]) -> "_View":
         """The view of these players alone, in this order."""
@@ -56,7 +64,7 @@ class _View(NamedTuple):
             tuple(self.claims[seat] for seat in order),
             sum(role << letter for letter, role in enumerate(roles)),
             self.memory,
-            _packed(tuple(labels[seat] for seat in order)),
+            as_seat_list(labels[seat] for seat in order),
         )
 
 
@@ -79,10 +87,6 @@ def write_reply(
     roles = [role for role in cards(config) if role not in VILLAGE_ROLES]
     when = tuple(Fact(say.IS, letter, word=role) for letter, role in enumerate(roles))
     table.start.append(Case(when, tuple(rows)))
-
-
-def _packed(values: tuple[int, ...]) -> int:
-    return sum(value << 4 * seat for seat, value in enumerate(values))
 
 
 class _ReplyWriter:

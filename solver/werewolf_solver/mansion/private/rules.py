@@ -21,6 +21,7 @@ from werewolf_solver.mansion.bits.worlds import (
     SEER,
     WEREWOLF,
     WORDS,
+    as_seat_list,
     claiming,
     count,
     entry,
@@ -78,7 +79,7 @@ def kernel_rules(config: MansionConfig) -> Rules:
         config.repeat_guard,
         config.visible_guard,
         config.analysis == "guarantee",
-        sum(WORDS.index(word) << 4 * place for place, word in enumerate(answers)),
+        as_seat_list(map(WORDS.index, answers)),
         len(answers),
     )
 

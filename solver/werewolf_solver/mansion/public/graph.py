@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from werewolf_models.mansion.facts import VILLAGER
 from werewolf_solver._run import Control
 from werewolf_solver.mansion.bits.records import Ints, Records, intern, new_records
-from werewolf_solver.mansion.bits.worlds import IN_ORDER, WORDS
+from werewolf_solver.mansion.bits.worlds import IN_ORDER, WORDS, as_seat_list
 from werewolf_solver.mansion.public.expand import Piece, expand
 from werewolf_solver.mansion.public.opening import Names, Opening, Stance
 from werewolf_solver.mansion.public.rules import ALL_ORDERS, Rules, kernel_rules
@@ -131,7 +131,7 @@ def _claims(
     opening: Opening, rules: Rules, states: Records
 ) -> tuple[Records, Piece, list[Stance], list[Names]]:
     """The first state: one action, and one information set whose slots are the stances."""
-    claims = sum(WORDS.index(claim) << 4 * seat for seat, claim in enumerate(opening.claims))
+    claims = as_seat_list(map(WORDS.index, opening.claims))
     everyone = (1 << len(opening.claims)) - 1
     villagers = [seat for seat in opening.seats if opening.claims[seat] == VILLAGER]
     config = opening.config

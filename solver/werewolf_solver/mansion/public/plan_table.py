@@ -8,7 +8,7 @@ import numpy as np
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.facts import NOBODY, Fact, Facts
 from werewolf_solver.formats.step_table import Case, StepTable
-from werewolf_solver.mansion.bits.worlds import WORDS
+from werewolf_solver.mansion.bits.worlds import WORDS, as_seat_list
 from werewolf_solver.mansion.public.stages import (
     NEWS_AT,
     mark_fitting,
@@ -89,7 +89,7 @@ class _PlanWriter(Writer):
         fits = np.empty(len(state.worlds), np.int64)
         cases = []
         for words in product(*(options or [0] for options in answers)):
-            mark_fitting(state, sum(word << 4 * seat for seat, word in enumerate(words)), fits)
+            mark_fitting(state, as_seat_list(words), fits)
             if not fits.any():
                 continue
             onward = self.follow(node, branches[int((widest >= fits).all(1).argmax())], state.seats)

@@ -12,7 +12,15 @@ from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.deck import cards, claimable
 from werewolf_models.mansion.facts import NOBODY
 from werewolf_solver.mansion.bits.records import Ints
-from werewolf_solver.mansion.bits.worlds import FOX_AT, SEER, WEREWOLF, WORDS, entry, moved
+from werewolf_solver.mansion.bits.worlds import (
+    FOX_AT,
+    SEER,
+    WEREWOLF,
+    WORDS,
+    as_seat_list,
+    entry,
+    moved,
+)
 from werewolf_solver.mansion.sides.graph import Graph, GraphTooLargeError
 from werewolf_solver.mansion.sides.layout import Floats
 from werewolf_solver.mansion.sides.rules import FOX_STRAYED, MEMORY_AT
@@ -91,7 +99,7 @@ class Claims:
             if not found:
                 continue
             worlds = np.array([world for world, _, _ in found])
-            node, new_seats = graph.add_opening(self.seats, seat_list(claims), names, worlds)
+            node, new_seats = graph.add_opening(self.seats, as_seat_list(claims), names, worlds)
             by_names[names] = node, new_seats
             first = graph.keys.starts[node + 1] - len(worlds)
             for world, chance, pair in found:
@@ -107,7 +115,7 @@ class Claims:
     def seated(self, claims: Sequence[int], names: int) -> tuple[int, int]:
         """Each seat's number in the canonical seating of what was said, and the names there."""
         everyone = (1 << self.seats) - 1
-        new_seats, key, _ = canonical(everyone, seat_list(claims), names, np.zeros(0, np.int64))
+        new_seats, key, _ = canonical(everyone, as_seat_list(claims), names, np.zeros(0, np.int64))
         return new_seats, int(key[0])
 
     def namings(self, seers: Sequence[int]) -> Iterator[int]:
@@ -147,11 +155,6 @@ class Claims:
                 world = sum(1 << seat for seat in pack) + sum(1 << FOX_AT + fox for fox in foxes)
                 pair = number, self.fox.index(tuple(claims[fox] for fox in foxes))
                 yield world | number << MEMORY_AT, 1 / ways, pair
-
-
-def seat_list(values: Sequence[int]) -> int:
-    """One small value for each seat, packed."""
-    return sum(value << 4 * seat for seat, value in enumerate(values))
 
 
 def _tidy(speech: Speech) -> Speech:

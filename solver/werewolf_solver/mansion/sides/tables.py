@@ -8,8 +8,8 @@ from werewolf_models.mansion.deck import arrangements
 from werewolf_models.mansion.facts import NOBODY, Fact, Facts
 from werewolf_models.mansion.game import SIDES
 from werewolf_solver.formats.step_table import Case, Choice, StepTable, table_name
-from werewolf_solver.mansion.bits.worlds import FOX_AT, MEDIUM, SEER, WORDS, moved
-from werewolf_solver.mansion.sides.opening import Claims, Profile, Speech, seat_list
+from werewolf_solver.mansion.bits.worlds import FOX_AT, MEDIUM, SEER, WORDS, as_seat_list, moved
+from werewolf_solver.mansion.sides.opening import Claims, Profile, Speech
 from werewolf_solver.mansion.sides.rules import FOX, MEMORY_AT, VILLAGE, WEREWOLVES
 from werewolf_solver.mansion.sides.steps import Steps, Way, filled, relettered
 from werewolf_solver.mansion.sides.symmetry import moved_links
@@ -69,7 +69,7 @@ class _Writer:
         for choice, chance in enumerate(self._standing.mixes[self._side].tolist()):
             if chance > 0:
                 roles = [claimed for claimed, _ in speeches[choice]]
-                names = seat_list([to + 1 for _, to in speeches[choice]])
+                names = as_seat_list([to + 1 for _, to in speeches[choice]])
                 moves_again = self._side == WEREWOLVES or roles[0] in (SEER, MEDIUM)
                 step = self.table.add(self._hear(choice, roles, names)) if moves_again else None
                 choices.append(Choice(chance, _said(enumerate(roles), names), (), step))
@@ -91,7 +91,7 @@ class _Writer:
                 arrangement = [WORDS.index(word) for word in words]
                 heard = (*roles, *arrangement)
                 order = sorted(seats, key=heard.__getitem__)
-                new_seats = seat_list([order.index(seat) for seat in seats])
+                new_seats = as_seat_list([order.index(seat) for seat in seats])
                 key = profile, moved(known, new_seats), moved_links(names, new_seats)
                 if key not in self._first_days:
                     self._first_days[key] = self._hear_names(*key)
