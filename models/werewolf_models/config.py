@@ -63,6 +63,12 @@ _TRUTH = {
     **dict.fromkeys(("false", "no", "off", "0"), False),
 }
 _SINGLE_CARDS = ("seers", "mediums", "knights", "foxes")
+# Keys that people expect, where spelling is no guide to what they want.
+_MISTAKEN: dict[tuple[type[Config], str], str] = {
+    (MansionConfig, "players"): "there is one player for each card, so set how many there are of "
+    "each card, or solve all decks of that size with: solve sweep --vary players=N",
+    (MansionConfig, "fox_count"): "foxes is the number of Foxes, and fox_counts is a house rule",
+}
 
 
 def config_keys(config: Config) -> dict[str, Any]:
@@ -88,7 +94,8 @@ def parse_setting(kind: type[Config], key: str, value: object) -> tuple[str, Any
         for other, other_kind in GAMES.items():
             if name in other_kind.__annotations__:
                 raise InputError(f"{name} is a key of the {other}, not of the {game}")
-        raise InputError(f"the {game} has no key {quoted(key)}; {nearest(key, types)}")
+        hint = _MISTAKEN.get((kind, name)) or nearest(key, types)
+        raise InputError(f"the {game} has no key {quoted(key)}; {hint}")
     text = str(value).strip().strip("\"'").strip()
     if types[name] is int:
         return name, _count(name, text)

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 
 _LONGEST_QUOTE = 60
+_ALIKE = 0.75  # One wrong letter in four.
 
 
 class InputError(ValueError):
@@ -28,7 +29,28 @@ def canonical(name: str) -> str:
 
 
 def nearest(name: str, names: Iterable[str]) -> str:
-    """The end of a message about a wrong name: the nearest valid one, or else all of them."""
+    """The end of a message about a wrong name: the one that it misspells, or else all of them."""
     valid = list(names)
-    close = difflib.get_close_matches(canonical(name[:_LONGEST_QUOTE]), valid, n=1)
-    return f"did you mean {close[0]}?" if close else f"choose from {', '.join(valid)}"
+    typed = canonical(name[:_LONGEST_QUOTE])
+    meant = [other for other in valid if _misspells(typed, canonical(other))]
+    if not meant:
+        return f"choose from {', '.join(valid)}"
+    return f"did you mean {max(meant, key=lambda other: _likeness(typed, other))}?"
+
+
+def _misspells(typed: str, name: str) -> bool:
+    """Whether every word is only spelt amiss. A name that merely looks alike means something else.
+
+    Another first letter makes another word (nights, invisible), and so does another number.
+    """
+    words, right = typed.split("_"), name.split("_")
+    if len(words) != len(right):
+        return "".join(words) == "".join(right)
+    return re.findall(r"\d+", typed) == re.findall(r"\d+", name) and all(
+        word[:1] == other[:1] and _likeness(word, other) >= _ALIKE
+        for word, other in zip(words, right, strict=True)
+    )
+
+
+def _likeness(one: str, other: str) -> float:
+    return difflib.SequenceMatcher(None, one, other).ratio()

@@ -89,6 +89,43 @@ def test_bad_settings_are_named(name, setting, message):
         load_config(name, parse_settings([setting]))
 
 
+@pytest.mark.parametrize(
+    ("name", "key", "hint"),
+    [
+        ("mansion9", "players", "one player for each card"),
+        ("mansion9", "fox_count", "foxes is the number of Foxes"),
+        ("mansion9", "first_night_kill", "choose from"),
+        ("mansion9", "invisible_guard", "choose from"),
+        ("mansion9", "no_repeat_guard", "choose from"),
+        ("mansion9", "reveal_votes", "choose from"),
+        ("mansion9", "nights", "choose from"),
+        ("mansion9", "villains", "choose from"),
+        ("duel", "werewolf_cards", "choose from"),
+        ("mansion8", "seers", "choose from"),
+    ],
+)
+def test_a_name_with_another_meaning_is_not_suggested(name, key, hint):
+    with pytest.raises(InputError, match=hint) as refusal:
+        load_config(name, {key: "1"})
+    assert "did you mean" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("werewolfs", "werewolves"),
+        ("wolves", "werewolves"),
+        ("fox", "foxes"),
+        ("vilagers", "villagers"),
+        ("RevealRoles", "reveal_roles"),
+        ("frist-night-look", "first_night_look"),
+    ],
+)
+def test_a_slip_of_spelling_is_mended(typed, meant):
+    with pytest.raises(InputError, match=f"did you mean {meant}"):
+        load_config("mansion9", {typed: "1"})
+
+
 def test_the_deck_is_checked_after_all_keys_are_in(tmp_path):
     assert load(tmp_path, 'game = "mansion"\nwerewolves = 6', villagers="4").villagers == 4
 
