@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import is_jitted
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -52,13 +52,33 @@ def _ingredients(function: Any, seen: set[Any]) -> Iterator[bytes]:
             yield repr(value).encode()
 
 
+class _Files(IndexDataCacheFile):  # type: ignore[misc]
+    """Each data file holds its own key, so that no index can pass off another kernel's code.
+
+    Numba writes the index first, and reuses the names of data files. After a failed write, a kill
+    or a race between two runs, the index can name a file that holds something else.
+    """
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, (key, data))
+
+    def load(self, key: Any) -> Any:
+        entry = super().load(key)
+        return entry[1] if entry is not None and entry[0] == key else None
+
+
 class _Cache(FunctionCache):  # type: ignore[misc]
     """Numba's cache, which by itself misses changes in other files and fails on a full disk."""
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _Files(self.cache_path, self._impl.filename_base, stamp)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         ingredients = (_file_digest(__file__), *_ingredients(self._py_func, set()))
         digest = hashlib.sha256(b"\0".join(ingredients)).hexdigest()
-        return (*super()._index_key(signature, codegen), digest)
+        return (*super()._index_key(signature, codegen), numba.__version__, digest)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
