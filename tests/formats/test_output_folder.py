@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -73,6 +74,7 @@ def test_a_single_file_is_replaced_whole_or_not_at_all(folder):
 
 KILLED_WRITER = """
 import os, signal, sys
+import filelock  # Or the steps counted would be those of its import.
 from pathlib import Path
 from werewolf_solver.formats.result import read_result, save_result
 
@@ -106,6 +108,7 @@ def test_a_run_killed_at_any_step_leaves_one_whole_result(folder, tmp_path):
             assert {path.read_text() for path in copy.glob("*.csv")} == {tag}
         tag = read_result(copy)["method"]
         shutil.rmtree(copy / ".solve-partial", ignore_errors=True)
+        (copy / ".solve-lock").unlink(missing_ok=True)
         assert contents(copy) == {"old": OLD, "new": NEW}[tag]
         survivors.add(tag)
     assert survivors == {"old", "new"}
@@ -114,11 +117,27 @@ def test_a_run_killed_at_any_step_leaves_one_whole_result(folder, tmp_path):
 def test_the_next_run_clears_what_a_killed_one_left(folder):
     (folder / ".solve-partial").mkdir()
     (folder / ".solve-partial" / "a.csv").write_text("half")
+    (folder / ".solve-lock").touch()
     save(folder, "new", ["a.csv", "c.csv"])
     assert contents(folder) == NEW
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs folder locks")
+def test_ctrl_c_on_another_thread_waits_until_the_files_are_in_place(folder, monkeypatch):
+    move = Path.replace
+
+    def interrupted_move(source, target):
+        pool.submit(signal.raise_signal, signal.SIGINT).result()
+        return move(source, target)
+
+    monkeypatch.setattr(Path, "replace", interrupted_move)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with ThreadPoolExecutor(1) as pool, pytest.raises(KeyboardInterrupt):
+        pool.submit(int).result()  # A thread that is already running, as a library's would be.
+        save(folder, "new", ["a.csv", "c.csv"])
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
+    assert contents(folder) == NEW
+
+
 def test_runs_that_share_a_folder_take_turns(folder):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda tag: save(folder, tag, ["a.csv", f"{tag}.csv"]), "stuvwxyz"))

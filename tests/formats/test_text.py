@@ -27,6 +27,28 @@ def test_any_encoding_and_line_end_gives_the_same_text(tmp_path, encoding, endin
     assert read_text(path, 1000) == "Sørensen\n50 €\n"
 
 
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
+def test_valid_utf8_is_never_taken_for_another_encoding(tmp_path, text):
+    (tmp_path / "file").write_bytes(text.encode())
+    assert read_text(tmp_path / "file", 10**6) == text
+    assert "".join(read_lines(tmp_path / "file", 10**6)) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("name", ["é", "café", "±½÷", "ÀÉÎÕÜ", "£5 “µ”", "\x1b[2J"])
+@pytest.mark.parametrize("lines_before", [0, 5000])
+def test_names_that_look_like_no_language_are_kept(tmp_path, encoding, name, lines_before):
+    text = 'game = "duel"\n' + "# rules\n" * lines_before + f"# {name}\n"
+    (tmp_path / "file").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "file", 10**6) == text
+
+
+@pytest.mark.parametrize("encoding", ["shift_jis", "cp1251", "gbk"])
+def test_a_comment_in_another_code_page_spoils_only_itself(tmp_path, encoding):
+    (tmp_path / "file").write_bytes("# Ѓ №\ndays = 3\n".encode(encoding, "ignore"))
+    assert read_text(tmp_path / "file", 1000).split("\n")[1:] == ["days = 3", ""]
+
+
 def test_limits_apply_to_what_a_packed_file_holds(tmp_path):
     path = tmp_path / "table.csv.gz"
     path.write_bytes(gzip.compress(b"a\n" * 100_000))

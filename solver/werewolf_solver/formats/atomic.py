@@ -12,10 +12,9 @@ import os
 import secrets
 import shutil
 import signal
-import sys
-import tempfile
+import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from werewolf_models.errors import InputError
@@ -23,7 +22,9 @@ from werewolf_solver.formats.text import reason
 
 _PARTIAL = ".solve-partial"
 _READY = ".solve-ready"
+_LOCK = ".solve-lock"
 _PLAN = ".plan"
+_ENDINGS = [sign for sign in signal.Signals if sign.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 @contextmanager
@@ -34,6 +35,16 @@ def _writing(path: Path) -> Iterator[None]:
         raise InputError(f"cannot write {path}: {reason(error)}") from None
 
 
+@contextmanager
+def _scratch_file(folder: Path) -> Iterator[Path]:
+    """A name for a new file, which is removed afterwards if it is still there."""
+    path = folder / f"{_PARTIAL}-{secrets.token_hex(6)}"
+    try:
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
+
+
 def check_folder(folder: Path) -> None:
     """Refuse a folder that cannot be made or written to. Nothing is left behind."""
     with _writing(folder):
@@ -42,8 +53,8 @@ def check_folder(folder: Path) -> None:
             raise InputError(f"cannot write {folder}: {existing} is not a folder")
         with suppress(FileNotFoundError):
             folder.stat()  # Fails on a name that is too long.
-        with tempfile.TemporaryFile(dir=existing, buffering=0) as probe:
-            probe.write(b"\n")
+        with _scratch_file(existing) as probe:
+            probe.write_bytes(b"\n")
 
 
 def check_file(path: Path) -> None:
@@ -79,46 +90,37 @@ def write_file(path: Path, pieces: Iterable[str]) -> None:
     """Replace one file, or leave it as it was. A name that ends in .gz is compressed."""
     check_file(path)
     target = Path(os.path.realpath(path))
-    partial = target.with_name(f"{_PARTIAL}-{secrets.token_hex(6)}")
-    with _writing(path), _made(target.parent):
-        try:
-            _write(partial, pieces, path.suffix == ".gz")
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+    with _writing(path), _made(target.parent), _scratch_file(target.parent) as partial:
+        _write(partial, pieces, path.suffix == ".gz")
+        partial.replace(target)
 
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """Take turns with other runs that use this folder, where the system has such locks."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
+    """Take turns with other runs that use this folder."""
+    from filelock import FileLock
 
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        with suppress(OSError):
-            fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
-        with suppress(OSError):
-            os.fsync(handle)
-    finally:
-        os.close(handle)
+    with FileLock(folder / _LOCK):
+        try:
+            yield
+        finally:
+            # Removed while it is held: filelock makes a run that waited on it start again.
+            with suppress(OSError):
+                (folder / _LOCK).unlink()
 
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    if sys.platform == "win32":
+    """Put off the signals that end a run, whichever thread the system hands them to."""
+    with ExitStack() as afterwards, ExitStack() as handlers:
+        if threading.current_thread() is threading.main_thread():  # Only it may set handlers.
+            for ending in _ENDINGS:
+                if (before := signal.getsignal(ending)) is not None:
+                    handlers.callback(signal.signal, ending, before)
+                    signal.signal(
+                        ending, lambda number, _: afterwards.callback(signal.raise_signal, number)
+                    )
         yield
-        return
-    before = signal.pthread_sigmask(
-        signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
-    )
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager
@@ -150,7 +152,7 @@ def replace_files(
 
 def recover(folder: Path) -> None:
     """Finish the move of a run that was killed after it had committed its files."""
-    if os.path.isdir(folder / _READY):
+    if _is_committed(folder):
         with _writing(folder), _locked(folder):
             _move_in(folder)
 
@@ -165,11 +167,15 @@ def is_plain_name(name: object) -> bool:
     )
 
 
+def _is_committed(folder: Path) -> bool:
+    return os.path.isdir(folder / _READY) and not os.path.islink(folder / _READY)
+
+
 def _move_in(folder: Path) -> None:
     """Safe to run again from the top, wherever it was cut short."""
-    ready = folder / _READY
-    if ready.is_symlink() or not ready.is_dir():
+    if not _is_committed(folder):
         return
+    ready = folder / _READY
     keystone, stale = _read_plan(ready)
     if keystone is not None and (ready / keystone).exists():
         for name in (keystone, *stale):
@@ -178,6 +184,10 @@ def _move_in(folder: Path) -> None:
         for name in sorted(names, key=lambda name: name == keystone):
             (ready / name).replace(folder / name)
     shutil.rmtree(ready)
+    with suppress(OSError), ExitStack() as stack:  # Not every system can flush a folder.
+        handle = os.open(folder, os.O_RDONLY)
+        stack.callback(os.close, handle)
+        os.fsync(handle)
 
 
 def _read_plan(ready: Path) -> tuple[str | None, list[str]]:
