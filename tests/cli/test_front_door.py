@@ -119,7 +119,7 @@ def test_verify_reports_as_json_and_refuses_a_newer_format(run_solve, tmp_path):
     ("outcomes", "code", "last_line"),
     [
         ([True], 0, "Verified."),
-        ([True, None], 0, "Verified, apart from 1 claim that was not checked."),
+        ([True, None], 0, "Incomplete: nothing failed, but 1 claim was not checked."),
         ([True, None, False], 1, "Verification failed."),
         ([None], 1, "Verification failed."),
         ([], 1, "Verification failed."),
@@ -132,6 +132,9 @@ def test_an_unchecked_claim_is_never_passed_off_as_checked(
     monkeypatch.setattr("werewolf_solver.cli.verify.verify_folder", lambda *_: verdict)
     run = run_solve("verify", "folder")
     assert (run.code, run.out.splitlines()[-1]) == (code, last_line)
+    strict = run_solve("verify", "folder", "--strict", "--json")
+    assert strict.code == (code or (3 if None in outcomes else 0))
+    assert strict.json["complete"] == (None not in outcomes)
 
 
 def test_ctrl_c_keeps_true_bounds(run_solve, tmp_path, monkeypatch):

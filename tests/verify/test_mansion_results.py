@@ -98,7 +98,8 @@ def test_past_the_work_limit_nothing_is_called_passed(tmp_path, preset, talk, ve
 
 def test_the_command_takes_a_work_limit_for_gains_too(tmp_path, run_solve):
     solve("mansion5", {"analysis": "three_sided"}, out=tmp_path)
-    for limit, unchecked in (("10", 3), ("10000000", 0)):
+    # The three gains, and the tolerance that rests on them.
+    for limit, unchecked in (("10", 4), ("10000000", 0)):
         checks = run_solve("verify", tmp_path, "--max-steps", limit, "--json").json["checks"]
         assert [check["passed"] for check in checks].count(None) == unchecked
     assert run_solve("verify", tmp_path, "--max-steps", "0").code == 2

@@ -20,9 +20,12 @@ _MARKS = {True: "ok", False: "FAILED", None: "not checked"}
     metavar="N",
     help="The work limit of each search in a Mansion's tables. Ten million steps can take 1 GB.",
 )
+@click.option("--strict", is_flag=True, help="Exit with code 3 if a claim was not checked.")
 @common.json_option
 @click.pass_context
-def command(context: click.Context, folder: Path, max_steps: int | None, as_json: bool) -> None:
+def command(
+    context: click.Context, folder: Path, max_steps: int | None, strict: bool, as_json: bool
+) -> None:
     """Re-check an output folder from its files alone.
 
     The result's claims are recomputed from the exported strategies and the plain rules, without
@@ -31,10 +34,13 @@ def command(context: click.Context, folder: Path, max_steps: int | None, as_json
     verdict = verify_folder(folder, max_steps)
     if as_json:
         checks = [check._asdict() for check in verdict.checks]
-        click.echo(json.dumps({"passed": verdict.passed, "checks": checks}, indent=2))
+        fields = {"passed": verdict.passed, "complete": verdict.complete, "checks": checks}
+        click.echo(json.dumps(fields, indent=2))
     else:
         common.echo_lines(_lines(verdict))
-    context.exit(0 if verdict else common.FAILED)
+    if not verdict:
+        context.exit(common.FAILED)
+    context.exit(common.STOPPED if strict and not verdict.complete else 0)
 
 
 def _lines(verdict: Verdict) -> list[str]:
@@ -44,6 +50,6 @@ def _lines(verdict: Verdict) -> list[str]:
     if not verdict:
         return [*lines, "Verification failed."]
     if skipped:
-        claims = "1 claim that was" if skipped == 1 else f"{skipped} claims that were"
-        return [*lines, f"Verified, apart from {claims} not checked."]
+        claims = "1 claim was" if skipped == 1 else f"{skipped} claims were"
+        return [*lines, f"Incomplete: nothing failed, but {claims} not checked."]
     return [*lines, "Verified."]

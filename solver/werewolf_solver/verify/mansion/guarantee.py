@@ -1,6 +1,7 @@
 """The checks of the Village's guarantee."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,12 @@ from typing import Any
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import InputError
 from werewolf_models.mansion.deck import claim_profiles
-from werewolf_models.mansion.facts import VILLAGER
+from werewolf_models.mansion.facts import VILLAGER, Facts
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver.verify.checks import Check
 from werewolf_solver.verify.mansion import stated
-from werewolf_solver.verify.mansion.opening import Profile
+from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, profile_of
+from werewolf_solver.verify.mansion.refute import Response
 from werewolf_solver.verify.mansion.stated import SLACK, chance, close, fraction, matching, shown
 from werewolf_solver.verify.mansion.tables import Tables, read_tables
 from werewolf_solver.verify.mansion.work import OutOfWorkError, Work
@@ -38,20 +40,25 @@ def check_guarantee(
             and _bounds(details["honest"]) == profiles[claim_profiles(config)[0]],
         ),
         _opening(tables, details["opening"]),
-        stated.convergence(result, upper - lower),
     ]
     if proven is not None:
         same = tuple(map(float, proven)) == (lower, upper)
         quick.append(Check("the decimals are those of the fractions", same))
-    if not all(check.passed for check in quick):
-        return quick
+    tolerance = stated.convergence(result, upper - lower)
+    if failed := [check for check in (*quick, tolerance) if not check.passed]:
+        return failed
+    # With private talk the searches can take minutes, and a replay shows a gross fault at once.
+    if config.talk == "private" and (
+        refuted := _refuted_lower(Response(tables.game, tables.books, ADVERSARY), profiles)
+    ):
+        return [refuted]
     limit = max_steps or stated.WORK_LIMIT
     ceiling, slack = (Fraction(upper), SLACK) if proven is None else (proven[1], Fraction(0))
-    return [
+    bounds = [
         *_lower_bounds(tables, profiles, lower, None if proven is None else proven[0], limit),
         _held_to(tables, ceiling, slack, limit),
-        *quick,
     ]
+    return [*bounds, *quick, *stated.resting_on(bounds, tolerance)]
 
 
 def _bounds(entry: Mapping[str, Any]) -> Bounds:
@@ -87,14 +94,16 @@ def _lower_bounds(
     claim = "against every claim, attack and lie, the Village's table wins"
     secured = []
     for profile, (listed, _) in profiles.items():
-        part = f"against the claims {', '.join(profile)}, the Village's table wins"
+        part = _wins_against(profile)
         value = tables.floor(profile)
         try:
             if value < listed - SLACK:
                 value = tables.secured(profile, Work(limit))
         except OutOfWorkError:
             if tables.game.config.talk == "private":
-                return [stated.not_checked(f"{claim} {shown(lower)}", limit)]
+                response = Response(tables.game, tables.books, ADVERSARY).practise()
+                unproven = stated.past_the_limit(f"{claim} {shown(lower)}", limit, None)
+                return [_refuted_lower(response, profiles) or unproven]
             cause = f"only {shown(value)} is proven within {limit:,} steps"
             return [Check(f"{part} {shown(listed)}: {cause}", False)]
         if not close(listed, value):
@@ -111,6 +120,22 @@ def _lower_bounds(
     return checks
 
 
+def _wins_against(profile: Profile) -> str:
+    return f"against the claims {', '.join(profile)}, the Village's table wins"
+
+
+def _refuted_lower(adversary: Response, profiles: Mapping[Profile, Bounds]) -> Check | None:
+    """The first profile's lower bound that this response refutes."""
+    for profile, (listed, _) in profiles.items():
+
+        def first(claims: Facts, profile: Profile = profile) -> bool:
+            return profile_of(claims) == profile
+
+        if listed > 0 and (evidence := adversary.refutation(1 - listed + SLACK, first)):
+            return stated.refuted(f"{_wins_against(profile)} {shown(listed)}", evidence)
+    return None
+
+
 def _held_to(tables: Tables, upper: Fraction, slack: Fraction, limit: int) -> Check:
     """The solver's own search may have been cut short, so the table may do better than stated."""
     number = shown(float(upper) if slack else upper)
@@ -118,10 +143,13 @@ def _held_to(tables: Tables, upper: Fraction, slack: Fraction, limit: int) -> Ch
     if upper >= 1:
         return Check(claim, True)
     ceiling = float(upper + slack) if slack else upper
-    try:
+    most = None
+    with suppress(OutOfWorkError):
         most = tables.best_response(VILLAGE, Work(limit), ceiling)
-    except OutOfWorkError:
-        return stated.not_checked(claim, limit)
+    if most is None:
+        plan = Response(tables.game, tables.books, VILLAGE)
+        evidence = plan.refutation(upper + SLACK) or plan.practise().refutation(upper + SLACK)
+        return stated.past_the_limit(claim, limit, evidence)
     if most > upper + 2 * slack:
         return Check(f"{claim} (recomputed: {shown(most)})", False)
     return Check(claim, True)

@@ -13,6 +13,7 @@ from werewolf_solver.verify.checks import Check
 from werewolf_solver.verify.mansion import stated
 from werewolf_solver.verify.mansion.book import Number
 from werewolf_solver.verify.mansion.no_talk import no_talk_rates
+from werewolf_solver.verify.mansion.refute import Response
 from werewolf_solver.verify.mansion.stated import SLACK, chance, close, fraction, matching, shown
 from werewolf_solver.verify.mansion.tables import Tables, read_tables
 from werewolf_solver.verify.mansion.work import OutOfWorkError, Work
@@ -60,14 +61,15 @@ def check_three_sides(
     playing = range(len(SIDES) if config.foxes else len(SIDES) - 1)
     limit = max_steps or stated.gain_limit(len(cards(config)))
     checks += [_gain(tables, side, rates[side], gains[side], limit) for side in playing]
+    tolerance = stated.resting_on(checks, stated.convergence(result, max(gains)))
     checks += [
         _claims(tables, side, result["details"]["claims"][SIDES[side]]) for side in playing[1:]
     ]
     if not config.foxes:
         checks.append(Check("with no Fox, it has nothing to gain", gains[-1] == 0))
     if "starts" in result["details"]:
-        checks.append(_starts(result))
-    return [*checks, stated.convergence(result, max(gains))]
+        checks += _starts(result)
+    return checks + tolerance
 
 
 def _claims(tables: Tables, side: int, entries: list[Mapping[str, Any]]) -> Check:
@@ -81,29 +83,42 @@ def _claims(tables: Tables, side: int, entries: list[Mapping[str, Any]]) -> Chec
     )
 
 
-def _starts(result: Mapping[str, Any]) -> Check:
+def _starts(result: Mapping[str, Any]) -> list[Check]:
     """Only one start's tables are saved, so the others can only be checked against each other."""
     details = result["details"]
     starts = details["starts"]
     met = [one for one in starts if max(one["deviation_gain"].values()) <= details["tolerance"]]
     rates = {side: [one["win_probability"][side] for one in met] for side in SIDES if met}
-    return Check(
+    saved = [
+        one["claims"] == details["claims"] and all(one[key] == result[key] for key in _FIGURES)
+        for one in starts
+    ]
+    for one in starts:
+        for key in _FIGURES:
+            for side in SIDES:
+                chance(one[key][side])
+    consistent = Check(
         "the result is one of the starts listed, and the range is that of those that converged",
-        any(all(one[key] == result[key] for key in _FIGURES) for one in starts)
+        any(saved)
         and met == [one for one in starts if one["converged"]]
         and (details["range"] or {}) == {side: [min(its), max(its)] for side, its in rates.items()},
     )
+    others = Check("the figures of the other starts: their tables are not saved", None)
+    return [consistent] if all(saved) else [consistent, others]
 
 
 def _gain(tables: Tables, side: int, rate: Number, gain: float, limit: int) -> Check:
     claim = f"by deviating, {_NAMES[side]} can gain at most {shown(gain)}"
     most = float(rate + gain + SLACK)
+    if most >= 1:
+        return Check(claim, True)
     best = None
     with suppress(OutOfWorkError):
         best = tables.best_response(side, Work(limit), most)
     if best is None:
         gc.collect()  # The next side's search needs this one's memory.
-        return stated.not_checked(claim, limit)
+        response = Response(tables.game, tables.books, side).practise()
+        return stated.past_the_limit(claim, limit, response.refutation(most))
     if best > most + SLACK:
         return Check(f"{claim} (recomputed: {shown(best - rate)})", False)
     return Check(claim, True)

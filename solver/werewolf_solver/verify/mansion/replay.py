@@ -6,6 +6,7 @@ This shares none of the exact methods' shortcuts, so it is a check on them too.
 import random
 from collections import Counter
 from collections.abc import Mapping
+from typing import Protocol
 
 from werewolf_models.errors import InputError
 from werewolf_models.game import CHANCE, END
@@ -13,25 +14,57 @@ from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.default import default_actions
 from werewolf_models.mansion.facts import IS, Fact, Facts, renamed, to_text
 from werewolf_models.mansion.game import Mansion
+from werewolf_models.mansion.position import Position
 from werewolf_solver.verify.mansion.book import Book, Rows
 from werewolf_solver.verify.mansion.lettering import seats_of
+from werewolf_solver.verify.mansion.opening import ADVERSARY
+
+
+class Player(Protocol):
+    """One side, during one game."""
+
+    def observe(self, facts: Facts) -> None:
+        """Take note of what the side has just seen."""
+
+    def move(self, position: Position) -> Facts | None:
+        """A legal move, chosen on what the side knows of the position; or None to forfeit."""
 
 
 class Reader:
-    """One side with its table open, during one game."""
+    """One side with its table open. Where that is silent it plays by default, or `forfeits`."""
 
-    def __init__(self, book: Book, dice: random.Random) -> None:
-        self._book, self._dice = book, dice
+    def __init__(
+        self, game: Mansion, book: Book, dice: random.Random, *, forfeits: bool = False
+    ) -> None:
+        self._game, self._book, self._dice, self._forfeits = game, book, dice, forfeits
         self._seats: list[int] = []
         self._step: int | None = None
-        self.observed: Facts = ()
+        self._observed: Facts = ()
 
-    def move(self, known: Facts) -> Facts:
-        """The side's next move, or nothing if the table is silent."""
-        observed, self.observed = self.observed, ()
+    def observe(self, facts: Facts) -> None:
+        """Keep what was seen until the next move."""
+        self._observed += facts
+
+    def move(self, position: Position) -> Facts | None:
+        """The table's move. An illegal one forfeits too, or else is an InputError."""
+        action = self.read(position)
+        if action and action in self._game.actions(position):
+            return action
+        if self._forfeits:
+            return None
+        if action:
+            raise InputError(f"{self._book.name} makes the illegal move '{to_text(action)}'")
+        return self._dice.choice(default_actions(self._game, position))
+
+    def read(self, position: Position) -> Facts:
+        """What the table says to do, legal or not; nothing if it is silent."""
+        known = self._game.known(position, self._game.mover(position))
+        observed, self._observed = self._observed, ()
         rows = self._rows(observed + known) if self._seats else self._open(observed)
         while rows:
             (row,) = self._dice.choices(rows, [float(row.chance) for row in rows])
+            if max(row.letters, default=0) >= len(self._seats):
+                break
             move = renamed(row.do, dict(enumerate(self._seats)))
             self._seats = [self._seats[letter] for letter in row.letters] or self._seats
             self._step = row.next
@@ -60,28 +93,28 @@ class Reader:
 def replay(game: Mansion, books: Mapping[int, Book], games: int, seed: int) -> list[int]:
     """How many games each side wins. Every side plays by default where its table is silent."""
     dice = random.Random(seed)
-    wins = Counter(_play_one(game, books, dice) for _ in range(games))
+    wins = Counter(
+        play(game, {side: Reader(game, book, dice) for side, book in books.items()}, dice)
+        for _ in range(games)
+    )
     return [wins[side] for side in range(len(game.players))]
 
 
-def _play_one(game: Mansion, books: Mapping[int, Book], dice: random.Random) -> int | None:
-    readers = {side: Reader(book, dice) for side, book in books.items()}
+def play(game: Mansion, players: Mapping[int, Player], dice: random.Random) -> int | None:
+    """The winner of one game. Only the Village of a guarantee can forfeit."""
     deck = cards(game.config)
     roles = dice.sample(deck, len(deck))
     position = game.start()
-    action = tuple(Fact(IS, seat, word=role) for seat, role in enumerate(roles))
-    while True:
+    action: Facts | None = tuple(Fact(IS, seat, word=role) for seat, role in enumerate(roles))
+    while action is not None:
         position, seen = game.play(position, action)
-        for side, reader in readers.items():
-            reader.observed += seen[side]
+        for side, player in players.items():
+            player.observe(seen[side])
         side = game.mover(position)
         if side == END:
             return game.winner(position.roles)
         if side == CHANCE:
             action = dice.choice(game.actions(position))
-            continue
-        action = readers[side].move(game.known(position, side))
-        if not action:
-            action = dice.choice(default_actions(game, position))
-        elif action not in game.actions(position):
-            raise InputError(f"{books[side].name} makes the illegal move '{to_text(action)}'")
+        else:
+            action = players[side].move(position)
+    return ADVERSARY

@@ -1,6 +1,6 @@
 """What a result states, and how closely a recomputed number must match it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any, Final
 
@@ -56,9 +56,17 @@ def matching(claim: str, stated: Number, computed: Number) -> Check:
     return Check(f"{claim} {shown(stated)}{found}", passed)
 
 
-def not_checked(claim: str, limit: int) -> Check:
-    """A claim that neither passed nor failed."""
-    return Check(f"{claim}: the search passed its limit of {limit:,} steps", None)
+def past_the_limit(claim: str, limit: int, refutation: str | None) -> Check:
+    """A claim whose proof is out of reach. It fails if it was refuted, and never passes."""
+    if refutation is not None:
+        return refuted(claim, refutation)
+    cause = f"the search passed its limit of {limit:,} steps, and replays did not refute it"
+    return Check(f"{claim}: {cause}", None)
+
+
+def refuted(claim: str, refutation: str) -> Check:
+    """A claim that replays show to be false."""
+    return Check(f"{claim} (refuted: {refutation})", False)
 
 
 def convergence(result: Mapping[str, Any], gap: float) -> Check:
@@ -66,3 +74,13 @@ def convergence(result: Mapping[str, Any], gap: float) -> Check:
     tolerance, converged = result["details"]["tolerance"], result["converged"]
     claim = f"the tolerance of {tolerance:g} is {'met' if converged else 'missed'}"
     return Check(claim, converged == (gap <= tolerance))
+
+
+def resting_on(grounds: Iterable[Check], check: Check) -> list[Check]:
+    """A claim that follows from others is no better checked than they, and void if one failed."""
+    outcomes = {ground.passed for ground in grounds}
+    if not check.passed or outcomes <= {True}:
+        return [check]
+    if False in outcomes:
+        return []
+    return [Check(f"{check.claim}: this rests on a claim that was not checked", None)]
