@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from werewolf_models.errors import InputError, TooLargeError
 from werewolf_solver.formats.numbers import distribution, parse_number
+from werewolf_solver.formats.step_table import read_step_table
 from werewolf_solver.formats.text import (
     MAX_LINE,
     markdown_text,
@@ -132,6 +133,22 @@ def test_rounded_probabilities_are_scaled_but_wrong_ones_refused():
         distribution([Fraction(60), Fraction(40)])
     with pytest.raises(InputError, match="negative"):
         distribution([Fraction(3, 2), Fraction(-1, 2)])
+
+
+@pytest.mark.parametrize(
+    ("chances", "message"),
+    [
+        (["1/3", "1/3"], "add to 2/3, not 1"),
+        (["0.5", "0.49"], "add to 0.99, not 1"),
+        (["1/3", "0.66666666666666666"], "add to 6.66667e-18 less than 1"),
+        (["1", "1e-400"], "add to 1e-400 more than 1"),
+    ],
+)
+def test_a_wrong_sum_is_never_shown_as_1(tmp_path, chances, message):
+    rows = "".join(f"start,,{chance},,,\n" for chance in chances)
+    (tmp_path / "village.csv").write_text("step,if,chance,do,letters,next\n" + rows)
+    with pytest.raises(InputError, match=f"the chances {message}$"):
+        read_step_table(tmp_path / "village.csv", exact=True)
 
 
 def test_names_cannot_drive_the_terminal():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Context
 from fractions import Fraction
 
 from werewolf_models.errors import InputError, TooLargeError, quoted
@@ -50,7 +51,21 @@ def distribution(probabilities: Sequence[Fraction]) -> list[Fraction]:
         raise InputError("a probability is negative")
     total = sum(probabilities, Fraction())
     if abs(total - 1) > min(_WHOLE_PERCENT_ERROR * len(probabilities), MOST_ROUNDING):
-        shown = f"{float(total):.6g}" if total < 10**9 else "far more"
         hint = "; write percentages with a % sign" if abs(total - 100) <= 2 else ""
-        raise InputError(f"the probabilities add to {shown}, not 1{hint}")
+        raise InputError(f"the probabilities {wrong_sum(total)}{hint}")
     return [probability / total for probability in probabilities]
+
+
+def wrong_sum(total: Fraction) -> str:
+    """The end of a message about chances that do not add to 1, however near they come."""
+    if total.denominator < 1000 and total < 1000 and 1000 % total.denominator:
+        return f"add to {total}, not 1"
+    if _rounded(total) != "1":
+        return f"add to {_rounded(total)}, not 1"
+    return f"add to {_rounded(abs(total - 1))} {'more' if total > 1 else 'less'} than 1"
+
+
+def _rounded(number: Fraction) -> str:
+    """To six digits, even beyond the range of a float."""
+    short = Context(6).divide(number.numerator, number.denominator)
+    return f"{float(short):g}" if abs(short.adjusted()) < 300 else f"{short.normalize():g}"

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from werewolf_models.errors import InputError, quoted
 from werewolf_models.mansion.facts import LETTERS, Facts, from_text, to_text
 from werewolf_solver.formats import table
+from werewolf_solver.formats.numbers import wrong_sum
 
 _HEADER = ("step", "if", "chance", "do", "letters", "next", "note")
 _START = "start"
@@ -108,7 +109,8 @@ def read_step_table(path: Path, *, exact: bool = False) -> StepTable:
             chances = [choice.chance for choice in choices]
             if (sum(chances) != 1) if exact else abs(math.fsum(chances) - 1) > _ROUNDING:
                 case = f" if {to_text(when)}" if when else ""
-                raise InputError(f"{where}{case}: the chances add to {float(sum(chances))}, not 1")
+                total = sum((Fraction(chance) for chance in chances), Fraction())
+                raise InputError(f"{where}{case}: the chances {wrong_sum(total)}")
             for choice in choices:
                 if choice.next is not None and choice.next not in rows:
                     raise InputError(f"{where}: there is no step {choice.next}")

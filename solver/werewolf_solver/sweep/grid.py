@@ -11,13 +11,14 @@ from werewolf_models.config import GAMES, Config, config_keys, parse_setting
 from werewolf_models.errors import InputError, TooLargeError, canonical, nearest, quoted
 from werewolf_solver import _variants as variants
 from werewolf_solver._variants import Keys
+from werewolf_solver.formats.numbers import parse_number
 
 MAX_POINTS = 10_000
 MAX_PLAYERS = 30
 
 _ALL = "all"
 _NONE = "none"
-_COUNTS = re.compile(r"(-?[0-9]{1,9})(?:\s*\.\.\s*(-?[0-9]{1,9}))?")
+_COUNTS = re.compile(r"(-?[0-9]{1,9})|(-?[0-9]+)\s*\.\.\s*(-?[0-9]+)")
 _FAMILIES = ("players", "swap", "house_rule")
 
 
@@ -59,7 +60,8 @@ def grid(base: Config, settings: Mapping[str, str], flags: Sequence[str]) -> lis
                 raise InputError(f"--set {key} and --vary {name} both change {key}")
             changed_by[key] = name
         axes[name] = values
-    _check_size(math.prod(map(len, axes.values())))
+    if (points := math.prod(map(len, axes.values()))) > MAX_POINTS:
+        raise TooLargeError(f"this sweep has {points:,} points; the limit is {MAX_POINTS:,}")
     return [
         _point(keys, dict(zip(axes, values, strict=True))) for values in product(*axes.values())
     ]
@@ -71,11 +73,6 @@ def _point(base: Keys, values: Mapping[str, _Value]) -> Point:
     for value in values.values():
         keys.update(value.changes)
     return Point(",".join(sorted(value.label for value in values.values())), keys)
-
-
-def _check_size(points: int) -> None:
-    if points > MAX_POINTS:
-        raise TooLargeError(f"this sweep has {points:,} points; the limit is {MAX_POINTS:,}")
 
 
 def _axis(keys: Keys, flag: str) -> tuple[str, list[_Value]]:
@@ -110,6 +107,10 @@ def _axis(keys: Keys, flag: str) -> tuple[str, list[_Value]]:
 def _key_values(kind: type[Config], key: str, word: str) -> Sequence[Any]:
     annotation = kind.__annotations__.get(canonical(key))
     if annotation is int and (counts := _counts(word)):
+        if counts[MAX_POINTS:]:
+            raise TooLargeError(
+                f"the range {quoted(word)} is too long: a sweep's limit is {MAX_POINTS:,} points"
+            )
         return counts
     if annotation not in (int, None) and canonical(word) == _ALL:
         return get_args(annotation) or (False, True)
@@ -121,10 +122,10 @@ def _counts(word: str) -> range | None:
     match = _COUNTS.fullmatch(word)
     if match is None:
         return None
-    counts = range(int(match[1]), int(match[2] or match[1]) + 1)
+    first, last = (int(parse_number(match[1] or end)) for end in (match[2], match[3]))
+    counts = range(first, last + 1)
     if not counts:
         raise InputError(f"the range {quoted(word)} is empty: put the lower number first")
-    _check_size(len(counts))
     return counts
 
 
