@@ -1,5 +1,6 @@
 """What a report reads, writes and refuses."""
 
+import csv
 import json
 import re
 import subprocess
@@ -30,6 +31,34 @@ def test_a_new_report_replaces_only_the_old_one(report, duel_folder, mansion, tm
     report(mansion("m", rates=(0.2, 0.4, 0.4)))
     assert "chart-mine.svg" in names(out)
     assert not [name for name in names(out) if "duel" in name or "crib" in name]
+
+
+def test_the_crib_sheet_is_a_plain_table_that_is_kept_once_edited(
+    report, run_solve, duel_folder, tmp_path
+):
+    report(duel_folder)
+    report(duel_folder)
+    sheet = tmp_path / "report" / "crib-sheet.csv"
+    rows = list(csv.reader(sheet.read_text().splitlines()))
+    assert rows[0] == ["role", "day", "footprints", "shield", "torch", "attack"]
+    assert {len(row) for row in rows} == {6}
+    edited = sheet.read_text().replace("1/2,1/2", "1/4,3/4")
+    sheet.write_text(edited)
+    assert run_solve("report", duel_folder, "--out", sheet.parent).code == 2
+    assert sheet.read_text() == edited
+
+
+def test_a_crib_sheet_with_a_title_is_still_read_and_replaced(
+    report, run_solve, duel_folder, tmp_path
+):
+    report(duel_folder)
+    sheet = tmp_path / "report" / "crib-sheet.csv"
+    plain, exploit = sheet.read_text(), ("exploit", "--config", "duel", sheet, "--json")
+    expected = run_solve(*exploit).json["opponent_wins"]
+    sheet.write_text("Crib sheet of a werewolf-solver report: edit a copy\n" + plain)
+    assert run_solve(*exploit).json["opponent_wins"] == expected
+    report(duel_folder)
+    assert sheet.read_text() == plain
 
 
 @pytest.mark.parametrize("name", ["index.html", "report.md", "crib-sheet.csv"])

@@ -14,7 +14,6 @@ from werewolf_solver.verify import duel_match
 
 FILE = "crib-sheet.csv"
 _HEADER = ("role", "day", "footprints", *CARDS)
-TITLE_ROW = "Crib sheet of a werewolf-solver report: edit a copy\n"
 
 _MOST_SIDES = 12
 _UNREACHED_WEIGHT = 1e-12
@@ -51,7 +50,7 @@ def section(histories: Histories, level: Numbers) -> Section:
             for (role, day, footprints), faces in sorted(sheet.items())
         ),
     )
-    return Section("duel-crib", "Crib sheet", blocks, {FILE: [TITLE_ROW, *lines]})
+    return Section("duel-crib", "Crib sheet", blocks, {FILE: list(lines)})
 
 
 def _faces(mix: Numbers) -> list[int]:

@@ -1,12 +1,13 @@
 """From result folders to a report's files."""
 
+import hashlib
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from werewolf_models.errors import InputError
 from werewolf_solver.formats import atomic
-from werewolf_solver.formats.text import read_lines
+from werewolf_solver.formats.text import read_text
 from werewolf_solver.report import crib, duel, mansion, sources
 from werewolf_solver.report.document import Chart, Report
 from werewolf_solver.report.html_page import html_page
@@ -19,7 +20,8 @@ MARKDOWN = "report.md"
 
 _MAX_BYTES = 1_000_000_000
 _MARK = "<!-- werewolf-solver report -->\n"
-_OUR_FIRST_LINES = (_MARK, f"<!-- {FILE_MARK} -->\n", crib.TITLE_ROW)
+_OLD_CRIB_TITLE = "Crib sheet of a werewolf-solver report: edit a copy\n"
+_OUR_FIRST_LINES = (_MARK, f"<!-- {FILE_MARK} -->\n", _OLD_CRIB_TITLE)
 
 
 def compose(folders: Sequence[Path], title: str) -> Report:
@@ -41,6 +43,8 @@ def save(report: Report, folder: Path) -> None:
     }
     for section in report.sections:
         files.update(section.files)
+    if crib.FILE in files:
+        files[MARKDOWN] = [*files[MARKDOWN], "\n", _receipt("".join(files[crib.FILE]))]
     for block in report.blocks():
         if isinstance(block, Chart):
             files[block.file] = [block.drawing.file(block.title, block.note)]
@@ -48,9 +52,18 @@ def save(report: Report, folder: Path) -> None:
         atomic.replace_files(folder, files, PAGE, _earlier(folder, files))
 
 
+def _receipt(table: str) -> str:
+    """A plain CSV file has no room for a mark, so the report beside it records its digest."""
+    return f"<!-- {crib.FILE} sha256 {hashlib.sha256(table.encode()).hexdigest()} -->\n"
+
+
 def _is_ours(path: Path) -> bool:
     try:
-        return next(read_lines(path, _MAX_BYTES), "") in _OUR_FIRST_LINES
+        text = read_text(path, _MAX_BYTES)
+        return text.startswith(_OUR_FIRST_LINES) or (
+            path.name == crib.FILE
+            and _receipt(text) in read_text(path.with_name(MARKDOWN), _MAX_BYTES)
+        )
     except InputError:
         return False
 
