@@ -1,6 +1,7 @@
 """Sweeps on a real Dask scheduler and its workers, all on loopback."""
 
 import json
+import signal
 import socket
 import subprocess
 import sys
@@ -24,6 +25,32 @@ def hang(*arguments):
     time.sleep(600)
 
 task.answer = hang
+"""
+
+# A solve that ends only when it is told to stop.
+ENDLESS = """
+import pathlib, time
+from werewolf_solver.sweep import task
+
+def endless(config, options, control):
+    pathlib.Path("busy").touch()
+    while not control.stopped:
+        time.sleep(0.01)
+    pathlib.Path("stopped").touch()
+
+task.answer = endless
+"""
+
+# A solve that needs more memory than its worker is allowed.
+HUNGRY = """
+import time
+from werewolf_solver.sweep import task
+
+def hungry(*arguments):
+    held = b"x" * 300_000_000
+    time.sleep(600)
+
+task.answer = hungry
 """
 
 
@@ -53,18 +80,31 @@ def scheduler(start, wait_for, tmp_path):
     return process, json.loads(file.read_text())["address"]
 
 
+@pytest.fixture
+def start_worker(start, scheduler, tmp_path):
+    """Start a worker that first runs some Python, and wait until it has joined."""
+    _, address = scheduler
+    workers = []
+
+    def run(*flags, preload=""):
+        script = tmp_path / f"preload_{len(workers)}.py"
+        script.write_text(preload)
+        flags += ("--nthreads", "1", "--local-directory", tmp_path, "--preload", script)
+        workers.append(start(sys.executable, "-m", "dask", "worker", address, *LOOPBACK, *flags))
+        with distributed.Client(address) as client:
+            client.wait_for_workers(len(workers), timeout=180)
+        return workers[-1]
+
+    return run
+
+
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(
-    start, scheduler, run_solve, solve_command, contents, wait_for, tmp_path
+    start, scheduler, start_worker, run_solve, solve_command, contents, wait_for, tmp_path
 ):
     assert run_solve(*DUELS, "--jobs", 1, "--out", tmp_path / "local").code == 0
     _, address = scheduler
-    (tmp_path / "hang.py").write_text(HANG)
-    worker = (sys.executable, "-m", "dask", "worker", address, *LOOPBACK, "--no-nanny")
-    flags = ("--nthreads", "1", "--local-directory", tmp_path)
-    start(*worker, *flags)
-    doomed = start(*worker, *flags, "--preload", "hang.py")
-    with distributed.Client(address) as client:
-        client.wait_for_workers(2, timeout=180)
+    start_worker("--no-nanny")
+    doomed = start_worker("--no-nanny", preload=HANG)
 
     out = tmp_path / "cluster"
     sweep = start(*solve_command, *DUELS, "--scheduler", address, "--out", out)
@@ -74,6 +114,38 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
     assert sweep.wait(180) == 0
     assert len(contents(out)) >= 12
     assert contents(out) == contents(tmp_path / "local")
+
+
+@pytest.mark.lowest
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_sweep_that_ends_stops_its_running_point(
+    start, scheduler, start_worker, solve_command, wait_for, tmp_path, ending
+):
+    start_worker("--no-nanny", "--memory-limit", "0", preload=ENDLESS)
+    sweep = start(*solve_command, *DUELS, "--scheduler", scheduler[1], "--out", "out")
+    wait_for((tmp_path / "busy").exists)
+    assert not (tmp_path / "stopped").exists()
+    sweep.send_signal(ending)
+    wait_for((tmp_path / "stopped").exists)
+    assert "memory limit" not in (tmp_path / "process-2.log").read_text()
+
+
+@pytest.fixture
+def no_second_try(monkeypatch):
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+
+
+@pytest.mark.lowest
+def test_a_workers_memory_limit_is_named_with_its_cure(
+    no_second_try, scheduler, start_worker, run_solve, tmp_path
+):
+    start_worker("--memory-limit", "300MB", preload=HUNGRY)
+    one_point = ("sweep", "--config", "duel", "--vary", "days=2", "--json")
+    run = run_solve(*one_point, "--scheduler", scheduler[1], "--out", tmp_path / "out")
+    (point,) = run.json["points"]
+    assert (run.code, point["status"]) == (3, "failed")
+    assert "--memory-limit 0" in point["message"]
+    assert "memory limit, here 0.3 GB" in run.err
 
 
 @pytest.mark.slow

@@ -60,14 +60,14 @@ def status_of(result: dict[str, Any]) -> Status:
     return "solved" if result["converged"] else "stopped"
 
 
-def solve_point(point: Point, request: Request) -> Outcome:
+def solve_point(point: Point, request: Request, control: Control | None = None) -> Outcome:
     """Solve a point. Whatever goes wrong is its outcome, and does not stop the sweep."""
     if request.version != _solver_version():
         cause = f"the worker has version {_solver_version()} of the solver, not {request.version}"
         return Outcome(point, "failed", cause)
     try:
         result, files = answer(
-            make_config(point.keys), request.options, Control(request.time_limit)
+            make_config(point.keys), request.options, control or Control(request.time_limit)
         )
         tables = {name: _packed(pieces()) for name, pieces in files.items() if request.tables}
     except TooLargeError as error:
