@@ -2,8 +2,10 @@
 
 import math
 import os
+import shlex
 import shutil
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -24,6 +26,7 @@ FAILED = 1
 BAD_INPUT = 2
 STOPPED = 3
 INTERRUPTED = 130
+CLOSED_PIPE = 141
 
 _TERMINAL_INTERVAL = 0.2
 _LOG_INTERVAL = 2.0
@@ -93,6 +96,11 @@ def echo_lines(lines: Iterable[str], err: bool = False) -> None:
     """Print lines that may hold users' text, which must not drive the terminal."""
     for line in lines:
         click.echo(terminal_text(line), err=err)
+
+
+def shell_word(path: Path) -> str:
+    """A path as it is typed in a command on this system."""
+    return subprocess.list2cmdline([path]) if sys.platform == "win32" else shlex.quote(str(path))
 
 
 class Progress:

@@ -2,10 +2,10 @@
 
 import io
 import os
-import shlex
 import signal
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
@@ -58,7 +58,7 @@ class _LazyGroup(click.Group):
     subcommand_metavar="[COMMAND [ARGS]...]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit codes: 0 done; 1 a verification failed; 2 bad input or a refusal; "
-    "3 stopped by a limit, with true bounds; 130 interrupted, likewise.",
+    "3 stopped by a limit, with true bounds; 130 interrupted, likewise; 141 output closed.",
 )
 @common.config_option(required=False)
 @common.set_option
@@ -106,7 +106,7 @@ def command(
         if options["exact"] and _lacks_proof(result):
             common.echo_lines(["No proof in fractions: the run stopped, or it was out of reach."])
         if out is not None:
-            common.echo_lines(["", f"Saved. Check it with: solve verify {shlex.quote(str(out))}"])
+            common.echo_lines(["", f"Saved. Check it with: solve verify {common.shell_word(out)}"])
     if control.interrupted:
         context.exit(common.INTERRUPTED)
     cut_short = options["exact"] and control.stopped and None in _exact_values(result)
@@ -143,8 +143,11 @@ def exit_code(arguments: Sequence[str] | None = None) -> int:
         code = command.main(arguments, prog_name="solve", standalone_mode=False)
         return code if isinstance(code, int) else 0
     except (click.Abort, KeyboardInterrupt):
-        common.echo_lines(["Interrupted."], err=True)
-        return common.INTERRUPTED
+        return _ended("Interrupted.", common.INTERRUPTED)
+    except SystemExit as stop:
+        if stop.code == 1:  # How click and rich answer a closed pipe. Our own codes are returned.
+            return common.CLOSED_PIPE
+        raise
     except click.ClickException as error:
         message = error.format_message()
     except InputError as error:
@@ -153,14 +156,25 @@ def exit_code(arguments: Sequence[str] | None = None) -> int:
         message = "out of memory: the game is too large for this machine"
     except OSError as error:
         message = f"{error.filename}: {reason(error)}" if error.filename else reason(error)
-    common.echo_lines(f"Error: {message}".split("\n"), err=True)
-    return common.BAD_INPUT
+    return _ended(f"Error: {message}", common.BAD_INPUT)
+
+
+def _ended(message: str, code: int) -> int:
+    with suppress(OSError):  # The code must be right even if nobody reads the message.
+        common.echo_lines(message.split("\n"), err=True)
+    return code
 
 
 def main() -> NoReturn:
-    """The entry point."""
-    # A shell starts background jobs with interrupts ignored; every command heeds them alike.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(exit_code())
+    """Run the command as this process, on its standard streams."""
+    for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=errors)
+    code = exit_code()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # There is nothing left to interrupt.
+    for output in filter(None, (sys.__stdout__, sys.__stderr__)):
+        try:
+            output.flush()
+        except OSError:  # Python would fail on it again at exit, and change the code.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), output.fileno())
+    sys.exit(code)

@@ -78,7 +78,7 @@ def converse(dialogue: Dialogue[S], start: S, *, undo_at_end: bool = False) -> S
 
 def _ask(question: str) -> str | None:
     click.echo(f"{terminal_text(question)}> ", nl=False)
-    line = sys.stdin.readline()
+    line = sys.stdin.readline() if sys.stdin else ""
     if not line or not sys.stdin.isatty():
         click.echo(terminal_text(line.strip()))  # A scripted game reads like a typed one.
     return line.lstrip("\ufeff").strip() if line else None

@@ -1,7 +1,6 @@
 """`solve sweep`."""
 
 import json
-import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -123,6 +122,7 @@ def _progress_bar(total: int, done: int) -> Iterator[Callable[[Outcome], None]]:
             common.echo_lines([f"[{bar.tasks[0].completed}/{total}] {line}"], err=True)
 
     with bar if console.is_terminal else nullcontext():
+        console.show_cursor()  # A run that ends abruptly could not bring it back.
         yield finished
 
 
@@ -145,4 +145,4 @@ def _lines(sweep: Sweep) -> Iterator[str]:
     if counts["pending"]:
         yield "Run the same command again to resume."
     elif counts["solved"] or counts["stopped"]:
-        yield f"Draw them with: solve report {shlex.quote(str(sweep.folder))} --out report"
+        yield f"Draw them with: solve report {common.shell_word(sweep.folder)} --out report"

@@ -33,7 +33,7 @@ def _end_with_parent() -> None:
 
 
 def _serve(pipe: Connection, request: Request) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass that on to a process.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:
@@ -49,7 +49,12 @@ class _Worker:
         context = multiprocessing.get_context("spawn")
         self.pipe, far_end = context.Pipe()
         self.process = context.Process(target=_serve, args=(far_end, request))
-        self.process.start()
+        # Ctrl-C is for the parent. The worker must ignore it from the start, while it imports too.
+        before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self.process.start()
+        finally:
+            signal.signal(signal.SIGINT, before)
         far_end.close()
 
     def give(self, point: Point) -> None:
