@@ -173,6 +173,14 @@ def test_a_profile_past_the_limit_gets_wider_plans_and_true_bounds(monkeypatch):
     assert_tables_give(config, bounds)
 
 
+def test_the_lp_gives_up_where_its_lower_bound_would_stay_at_zero():
+    config = deck(
+        "SMKWWF", medium="side", reveal_roles=True, visible_guard=True, first_night_look=True
+    )
+    with pytest.raises(TooLargeError, match=r"too large for the LP.*Leave out --method lp"):
+        guarantee.solve(config, Options(method="lp"), Control())
+
+
 @pytest.mark.parametrize("cards", ["VVVSMKWWF", "V" * 500 + "SMKF" + "W" * 400], ids=len)
 def test_a_large_deck_is_refused_with_its_size(cards):
     config, three = deck(cards), deck(cards, analysis="three_sided")

@@ -11,6 +11,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from werewolf_models.config import MansionConfig
+from werewolf_models.errors import TooLargeError
 from werewolf_models.mansion.deck import cards, claim_profiles
 from werewolf_models.mansion.facts import VILLAGER
 from werewolf_solver._run import Control, Options
@@ -60,11 +61,17 @@ def solve(config: MansionConfig, options: Options, control: Control) -> list[Pro
     """Bounds for each profile, in the order of `claim_profiles`.
 
     They meet if the deck `fits`. Past that they still meet if narrow plans spare every profile
-    whose whole tree is too large.
+    whose whole tree is too large. If they secure nothing under one of those, the deck is refused.
     """
     if not within_reach(config):
-        raise too_large("the LP", MAX_HISTORIES)
+        raise _refusal()
     return solve_within_reach(config, options, control)
+
+
+def _refusal() -> TooLargeError:
+    return TooLargeError(
+        f"{too_large('the LP', MAX_HISTORIES)}. Leave out --method lp, and CFR will be used"
+    )
 
 
 def solve_within_reach(
@@ -77,6 +84,8 @@ def solve_within_reach(
     for profile in others:
         if not control.stopped:
             run.improve(profile, None if run.within(profile, _SMALL) else 1)
+    if options.method == "lp" and any(map(run.stays_at_zero, others)):
+        raise _refusal()
     for profile in sorted(others, key=lambda profile: run.bounds[profile].lower):
         for width in (None, *_WIDER):
             if run.is_open(profile) and run.within(profile, MAX_HISTORIES, width):
@@ -113,6 +122,15 @@ class _Run:
         old = self.bounds[profile]
         noise = 0 if self._options.exact else 2 * NOISE
         return old.reply is None and old.lower < self._ceiling - noise and not self._control.stopped
+
+    def stays_at_zero(self, profile: Profile) -> bool:
+        """Whether the whole tree is too large, and even the wider plans then secure nothing."""
+        if self.bounds[profile].lower > NOISE or self.within(profile, MAX_HISTORIES):
+            return False
+        for width in _WIDER:
+            if self.is_open(profile) and self.within(profile, MAX_HISTORIES, width):
+                self.improve(profile, width)
+        return self.bounds[profile].lower <= NOISE and self.is_open(profile)
 
     def improve(self, profile: Profile, width: int | None) -> None:
         """Work on a profile's tree, whole or narrow, and keep the better plan."""
