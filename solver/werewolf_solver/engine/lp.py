@@ -16,6 +16,7 @@ import highspy
 import numpy as np
 from scipy import sparse
 
+from werewolf_models.errors import TooLargeError
 from werewolf_solver._run import Control
 from werewolf_solver.engine.budget import Budget
 from werewolf_solver.engine.form import Profile, SequenceForm, Treeplex
@@ -32,6 +33,15 @@ def flow_matrix(player: Treeplex) -> Any:
     columns = np.concatenate((np.arange(player.sequences), player.parent))
     signs = np.concatenate((np.ones(player.sequences), -np.ones(player.infosets)))
     return sparse.coo_array((signs, (rows, columns)), (player.infosets + 1, player.sequences))
+
+
+def load_model(highs: Any, *model: Any) -> None:
+    """Hand HiGHS a model, as `passModel` takes it. After a refusal it would solve another one.
+
+    A warning only says that tiny entries were dropped, which the check of each answer allows for.
+    """
+    if highs.passModel(*model) == highspy.HighsStatus.kError:
+        raise TooLargeError("HiGHS refused the LP, whose size or numbers are past its limits")
 
 
 class Program:
@@ -62,8 +72,8 @@ class Program:
         self.highs.setOptionValue("small_matrix_value", 1e-12)
         self.highs.setOptionValue("primal_feasibility_tolerance", _FEASIBILITY)
         self.highs.setOptionValue("dual_feasibility_tolerance", _FEASIBILITY)
-        self.highs.passModel(
-            width, height, matrix.nnz, 1, 1, 0.0,
+        load_model(
+            self.highs, width, height, matrix.nnz, 1, 1, 0.0,
             cost, floor, np.full(width, np.inf), row_floor, row_ceiling,
             matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32), matrix.data,
             np.zeros(width, dtype=np.int32),

@@ -7,6 +7,7 @@ import numpy as np
 
 from werewolf_solver._run import Control
 from werewolf_solver.engine.elimination import Factors, SingularError, Sparse, dot
+from werewolf_solver.engine.lp import load_model
 from werewolf_solver.engine.rational import ONE, ZERO, Rational
 
 UNIT = 0
@@ -70,8 +71,8 @@ class Program:
             "time_limit": max(control.remaining, 0.0),
         }.items():
             highs.setOptionValue(option, setting)
-        highs.passModel(
-            width, len(rows), len(columns), 2, 1, 0.0,
+        load_model(
+            highs, width, len(rows), len(columns), 2, 1, 0.0,
             cost, floor, ceiling, np.where(self._equal, 0.0, -np.inf), np.zeros(len(rows)),
             starts, columns, weights, np.zeros(width, np.int32),
         )  # fmt: skip
