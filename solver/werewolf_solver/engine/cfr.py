@@ -10,7 +10,6 @@ run has passed without that. Its gap often falls geometrically, but it can stall
 larger games, DCFR gets a trial too.
 """
 
-import time
 from dataclasses import replace
 from typing import Final, Literal, TypeAlias
 
@@ -27,6 +26,7 @@ from werewolf_solver.engine.cfr_kernels import (
     State,
     iterate_zero_sum,
 )
+from werewolf_solver.engine.clock import working_seconds
 from werewolf_solver.engine.form import Floats, Profile, SequenceForm, Treeplex, indices
 from werewolf_solver.engine.layout import BLOCK, Layout, layout_of
 from werewolf_solver.engine.response import counterfactual_reach, plans_of
@@ -186,12 +186,12 @@ def solve_cfr(
     max_iterations: int = MAX_ITERATIONS,
 ) -> Solution:
     """Iterate until the measured NashConv meets the tolerance, or a limit is reached."""
-    began = time.perf_counter()
+    began = working_seconds()
     given = None if start is None else measured(form, start, tolerance, "cfr")
     if given is not None and given.converged:
-        return replace(given, solve_seconds=time.perf_counter() - began)
+        return replace(given, solve_seconds=working_seconds() - began)
     learner = Learner(form, variant, start)
     found = learner.solve(tolerance, control, max_iterations)
     if given is not None and not found.converged:
         found = better_halves(form, given, found, tolerance)
-    return replace(found, iterations=learner.iterations, solve_seconds=time.perf_counter() - began)
+    return replace(found, iterations=learner.iterations, solve_seconds=working_seconds() - began)

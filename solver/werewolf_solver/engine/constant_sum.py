@@ -6,12 +6,12 @@ whole game if that is small, or on the actions that CFR has come to favour if it
 are counted in iterations, not seconds, so the same game always gives the same strategies.
 """
 
-import time
 from dataclasses import replace
 from typing import Literal
 
 from werewolf_solver._run import Control
 from werewolf_solver.engine.cfr import MAX_ITERATIONS, Learner, solve_cfr
+from werewolf_solver.engine.clock import starting_up, working_seconds
 from werewolf_solver.engine.form import Profile, SequenceForm
 from werewolf_solver.engine.restrict import restrict
 from werewolf_solver.engine.solution import NOISE, Solution, better_halves, measured
@@ -34,13 +34,14 @@ def solve_constant_sum(
     if method == "cfr":
         return solve_cfr(form, tolerance, control, start=start)
     if method == "lp":
-        from werewolf_solver.engine.lp import solve_lp
+        with starting_up():
+            from werewolf_solver.engine.lp import solve_lp
 
         return solve_lp(form, tolerance, control)
-    began = time.perf_counter()
+    began = working_seconds()
     given = None if start is None else measured(form, start, tolerance, "cfr")
     found = given if given and given.converged else _in_turns(form, tolerance, control, given)
-    return replace(found, solve_seconds=time.perf_counter() - began)
+    return replace(found, solve_seconds=working_seconds() - began)
 
 
 def _rows(form: SequenceForm) -> int:
@@ -59,7 +60,8 @@ def _in_turns(
         in_sight = best.nash_conv <= _IN_SIGHT * tolerance
         if not (best.converged or control.stopped or lp_tried):
             if last or _rows(form) <= until:
-                from werewolf_solver.engine.lp import solve_lp
+                with starting_up():
+                    from werewolf_solver.engine.lp import solve_lp
 
                 whole = replace(solve_lp(form, tolerance, control), method="cfr+lp")
                 best, lp_tried = better_halves(form, best, whole, tolerance), True
@@ -82,7 +84,8 @@ def _on_supports(
     control: Control,
 ) -> Solution:
     """Improve on `best` by an LP for each player, kept to the actions that `near` favours."""
-    from werewolf_solver.engine.lp import Program
+    with starting_up():
+        from werewolf_solver.engine.lp import Program
 
     for player in range(2):
         smaller = restrict(form, player, near.strategies[player], share)

@@ -5,7 +5,6 @@ does, and Lemke's algorithm always does for two players. Whatever proposes a pro
 only by its measured NashConv.
 """
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -17,6 +16,7 @@ from werewolf_solver._run import Control
 from werewolf_solver.engine.budget import Budget
 from werewolf_solver.engine.cfr import RULES, Variant, fresh_state
 from werewolf_solver.engine.cfr_kernels import Matrix, iterate_general
+from werewolf_solver.engine.clock import starting_up, working_seconds
 from werewolf_solver.engine.form import Profile, SequenceForm, Treeplex, indices
 from werewolf_solver.engine.layout import layout_of
 from werewolf_solver.engine.response import Evaluation, best_response, evaluate, plans_of
@@ -121,7 +121,8 @@ class _Search:
         entries = len(self.form.players) * self.payoffs.size
         if sequences > _PATH_SEQUENCES or entries > _PATH_ENTRIES or self.path_work > _PATH_WORK:
             return
-        from werewolf_solver.engine.homotopy import Path
+        with starting_up():
+            from werewolf_solver.engine.homotopy import Path
 
         barrier = tuple(weights / len(weights) for weights in self._weights(even=False))
         path, look = Path(self.form, self.payoffs, barrier), 1e-2
@@ -136,7 +137,8 @@ class _Search:
 
     def pivot(self) -> Iterator[Profile]:
         """Lemke's equilibrium, if the game is within its reach."""
-        from werewolf_solver.engine.lemke import lemke
+        with starting_up():
+            from werewolf_solver.engine.lemke import lemke
 
         if exact := lemke(self.form, Budget(self.control, _LEMKE_SECONDS)):
             yield tuple(np.array([float(share) for share in strategy]) for strategy in exact)
@@ -157,7 +159,7 @@ def solve_general(
     form: SequenceForm, tolerance: float, control: Control, *, seed: int = 0
 ) -> GeneralSolution:
     """Bring NashConv within the tolerance if the search can, else as low as it can."""
-    began = time.perf_counter()
+    began = working_seconds()
     search = _Search(form, tolerance, control, seed)
     with np.errstate(all="ignore"):  # A lost path yields NaN, which never beats the best so far.
         for profiles, method in search.sources():
@@ -168,7 +170,7 @@ def solve_general(
                 if search.finished:
                     break
     converged = search.evaluation.nash_conv <= tolerance
-    seconds = time.perf_counter() - began
+    seconds = working_seconds() - began
     return GeneralSolution(
         search.profile, search.evaluation, converged, search.method, search.iterations, seconds
     )

@@ -7,7 +7,6 @@ than what the sequence pays directly plus the information sets that follow it. T
 rows are the second player's plan.
 """
 
-import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -19,6 +18,7 @@ from scipy import sparse
 from werewolf_models.errors import TooLargeError
 from werewolf_solver._run import Control
 from werewolf_solver.engine.budget import Budget
+from werewolf_solver.engine.clock import starting_up, working_seconds
 from werewolf_solver.engine.form import Profile, SequenceForm, Treeplex
 from werewolf_solver.engine.solution import NOISE, Solution, measured
 
@@ -116,8 +116,9 @@ class Program:
 
 def _repaired(program: Program, control: Control) -> Profile:
     """Finish by exact pivots, where payoffs differ in size by more than HiGHS can resolve."""
-    from werewolf_solver.engine.rational import ExactForm
-    from werewolf_solver.engine.simplex import optimal_plans
+    with starting_up():
+        from werewolf_solver.engine.rational import ExactForm
+        from werewolf_solver.engine.simplex import optimal_plans
 
     form = program.form
     plans = optimal_plans(ExactForm(form), program.basis(), Budget(control, _REPAIR_SECONDS))
@@ -127,7 +128,7 @@ def _repaired(program: Program, control: Control) -> Profile:
 
 def solve_lp(form: SequenceForm, tolerance: float, control: Control) -> Solution:
     """Solve the whole LP. If HiGHS stops short, the bounds are those of uniform play."""
-    began = time.perf_counter()
+    began = working_seconds()
     program = Program(form)
     solved = program.run(control)
     if not solved and not control.stopped:  # Numerical trouble, which another route may avoid.
@@ -143,4 +144,4 @@ def solve_lp(form: SequenceForm, tolerance: float, control: Control) -> Solution
     ):
         with suppress(TimeoutError):
             found = measured(form, _repaired(program, control), tolerance, "lp")
-    return replace(found, solve_seconds=time.perf_counter() - began)
+    return replace(found, solve_seconds=working_seconds() - began)

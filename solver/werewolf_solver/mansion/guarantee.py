@@ -1,6 +1,5 @@
 """The Village's guarantee: the choice of method, and the result."""
 
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.facts import VILLAGER
 from werewolf_solver._run import Answer, Control, Options
+from werewolf_solver.engine.clock import working_seconds
 from werewolf_solver.formats.step_table import StepTable, table_name
 from werewolf_solver.mansion.bounds import (
     DEFAULT_TOLERANCE,
@@ -22,9 +22,9 @@ from werewolf_solver.verify.mansion.tables import Tables
 def analyse(config: MansionConfig, options: Options, control: Control) -> Answer:
     """Bounds on the guarantee, with the two tables that prove them."""
     tolerance = DEFAULT_TOLERANCE if options.tolerance is None else options.tolerance
-    started = time.monotonic()
+    started = working_seconds()
     method, profiles = _solve(config, options, tolerance, control)
-    seconds = time.monotonic() - started
+    seconds = working_seconds() - started
     if options.exact:
         from werewolf_solver.mansion.rational import in_fractions
 
