@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 from fractions import Fraction
 
 from werewolf_models.errors import InputError, TooLargeError
@@ -12,8 +13,11 @@ from werewolf_solver.formats.numbers import MOST_ROUNDING, parse_number
 MAX_BITS = 200_000  # Of a sum or product of the file's numbers: about 60,000 digits.
 
 _STRING = re.compile(STRING)
-_DECIMALS = re.compile(r"[.,](\d*)")
+_DECIMAL = re.compile(r"(?=[\d.,])(\d*)[.,]?(\d*)(?:[eE]([+-]?\d+))?")
+_ONE_DIGIT = re.compile(r"\d[eE].*")
 _FLOAT_ERROR = Fraction(1, 10**12)
+
+_Spelt = dict[str, Fraction]  # A number for each spelling in a list.
 
 
 def bits(number: Fraction) -> int:
@@ -34,40 +38,69 @@ def read_probabilities(actions: str) -> tuple[tuple[Fraction, ...], bool]:
     numbers = {spelling: parse_number(spelling, decimal_comma=True) for spelling in counts}
     if any(number < 0 for number in numbers.values()):
         raise InputError("a probability is negative")
-    probabilities = [numbers[spelling] for spelling in spellings]
-    total = _total([numbers[spelling] * count for spelling, count in counts.items()])
+    total = _total(numbers, counts)
     if total == 1:
-        return tuple(probabilities), False
-    errors = _rounding_errors(spellings)
-    if abs(total - 1) >= min(sum(errors), MOST_ROUNDING):
-        shown = total if bits(total) < 60 else f"about {float(min(total, Fraction(10**300))):.12g}"
-        raise InputError(f"the probabilities add to {shown}, not 1")
-    simple = [
-        _simplest(probability - error, probability + error)
-        if probability and error
-        else probability
-        for probability, error in zip(probabilities, errors, strict=True)
-    ]
-    if _total(simple) == 1:
-        return tuple(simple), True
-    return tuple(probability / total for probability in probabilities), True
+        return tuple(numbers[spelling] for spelling in spellings), False
+    for errors in _readings(numbers):
+        if mended := _mended(numbers, counts, errors):
+            return tuple(mended[spelling] for spelling in spellings), True
+    shown = total if bits(total) < 60 else f"about {float(min(total, Fraction(10**300))):.12g}"
+    raise InputError(f"the probabilities add to {shown}, not 1")
 
 
-def _total(numbers: list[Fraction]) -> Fraction:
+def _mended(numbers: _Spelt, counts: Counter[str], errors: _Spelt) -> _Spelt | None:
+    """Probabilities that add to 1, if rounding by at most these errors explains the numbers."""
+    total, room = _total(numbers, counts), _total(errors, counts)
+    miss = abs(total - 1)
+    if miss > room or not total:
+        return None
+    simple = {
+        spelling: _simplest(number - errors[spelling], number + errors[spelling])
+        if number and errors[spelling]
+        else number
+        for spelling, number in numbers.items()
+    }
+    if _total(simple, counts) == 1:
+        return simple
+    if miss < min(room, MOST_ROUNDING) or len(set(numbers.values())) == 1:
+        return {spelling: number / total for spelling, number in numbers.items()}
+    # Every number may lie on a tie. That is believed if the ties are simpler than the decimals.
+    ties = {key: number + errors[key] * (1 - total) / room for key, number in numbers.items()}
+    plain = all(tie >= 0 and 2 * errors[key] * tie.denominator < 1 for key, tie in ties.items())
+    return ties if miss == room and plain else None
+
+
+def _total(numbers: _Spelt, counts: Counter[str]) -> Fraction:
     total = Fraction()
-    for number in numbers:
-        total += number
+    for spelling, number in numbers.items():
+        total += number * counts[spelling]
         bits(total)
     return total
 
 
-def _rounding_errors(spellings: list[str]) -> list[Fraction]:
-    """Half a unit in the longest decimal's last place, since trailing zeros get dropped."""
-    places = [
-        sum(map(len, _DECIMALS.findall(spelling))) + 2 * ("%" in spelling) for spelling in spellings
-    ]
-    error = max(Fraction(1, 2 * 10 ** min(max(2, *places), 20)), _FLOAT_ERROR)
-    return [error if count else Fraction() for count in places]
+def _readings(numbers: _Spelt) -> Iterator[_Spelt]:
+    """How far each number may be off: if printed to so many places, then to so many digits.
+
+    The longest sets the count for all, since trailing zeros get dropped. Fractions are exact.
+    """
+    places, digits = {}, {}
+    for spelling in numbers:
+        if found := _DECIMAL.search(spelling):
+            whole, decimals, exponent = found.groups("")
+            if (count := len(decimals) - int(exponent or 0) + 2 * ("%" in spelling)) > 0:
+                places[spelling], digits[spelling] = count, len((whole + decimals).lstrip("0"))
+    exact = dict.fromkeys(numbers, Fraction())
+    fixed = {key: count for key, count in places.items() if not _ONE_DIGIT.fullmatch(key)}
+    yield exact | dict.fromkeys(fixed, _half_unit(max(fixed.values(), default=0)))
+    most = max(digits.values(), default=0)
+    errors = {key: _half_unit(places[key] + most - digits[key]) for key in places}
+    if errors and "1" in numbers:  # As C's %g prints 0.9999999.
+        errors["1"] = _half_unit(max(6, most))
+    yield exact | errors
+
+
+def _half_unit(places: int) -> Fraction:
+    return max(Fraction(1, 2 * 10 ** min(max(2, places), 20)), _FLOAT_ERROR)
 
 
 def _simplest(low: Fraction, high: Fraction) -> Fraction:
