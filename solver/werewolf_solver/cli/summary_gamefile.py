@@ -49,6 +49,8 @@ def _meaning(result: Mapping[str, Any], first: str) -> list[str]:
         found.append(
             f"That misses the tolerance of {details['tolerance']:g}: it is the best found."
         )
+    elif not result["converged"]:
+        found.append("This did not converge: it is the best found.")
     elif not bounds:
         found.append("Other equilibria may pay the players differently.")
     return found

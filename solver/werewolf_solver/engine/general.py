@@ -2,7 +2,7 @@
 
 CFR has no guarantee here, but it is cheap and often lands on one. A barrier path nearly always
 does, and Lemke's algorithm always does for two players. Whatever proposes a profile, it is judged
-only by its measured NashConv.
+only by what is measured: its NashConv and, if asked, the most that a move in play loses.
 """
 
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from werewolf_solver._run import Control
+from werewolf_solver.engine.accuracy import without_rare_actions, worst_losses
 from werewolf_solver.engine.budget import Budget
 from werewolf_solver.engine.cfr import RULES, Variant, fresh_state
 from werewolf_solver.engine.cfr_kernels import Matrix, iterate_general
@@ -51,8 +52,15 @@ class GeneralSolution:
 class _Search:
     """Sources of profiles, and the best one so far."""
 
-    def __init__(self, form: SequenceForm, tolerance: float, control: Control, seed: int) -> None:
-        self.form, self.control, self.seed = form, control, seed
+    def __init__(
+        self,
+        form: SequenceForm,
+        tolerance: float,
+        control: Control,
+        seed: int,
+        most_loss: float | None,
+    ) -> None:
+        self.form, self.control, self.seed, self.most_loss = form, control, seed, most_loss
         self.random = np.random.default_rng(abs(seed))
         table = form.float_payoffs
         self.goal = max(tolerance, _NOISE * float(np.abs(table).max(initial=0.0)))
@@ -61,22 +69,27 @@ class _Search:
         self.payoffs = form.with_payoffs(scaled).leaf_weights
         self.profile = form.uniform()
         self.evaluation = evaluate(form, self.profile)
+        self.settled = self._settles(self.profile, self.evaluation)
         self.method: Method = "cfr"
         self.iterations = self.path_work = 0
 
     @property
     def finished(self) -> bool:
-        return self.evaluation.nash_conv <= self.goal or self.control.stopped
+        return self.settled or self.control.stopped
+
+    def _settles(self, profile: Profile, evaluation: Evaluation) -> bool:
+        return evaluation.nash_conv <= self.goal and (
+            self.most_loss is None
+            or max(worst_losses(self.form, profile)) <= max(self.most_loss, self.goal)
+        )
 
     def offer(self, profile: Profile, method: Method) -> None:
         """Keep the profile, or a version without its rare actions, if that is the best so far."""
-        for rare in (1e-2, 1e-5, 1e-9, 0.0):
-            version = tuple(
-                own.normalised(np.where(strategy < rare, 0.0, strategy))
-                for own, strategy in zip(self.form.players, profile, strict=True)
-            )
+        for version in without_rare_actions(self.form, profile):
             evaluation = evaluate(self.form, version)
-            if evaluation.nash_conv < self.evaluation.nash_conv:
+            settles = self._settles(version, evaluation)
+            if settles or evaluation.nash_conv < self.evaluation.nash_conv:
+                self.settled = settles
                 self.profile, self.evaluation, self.method = version, evaluation, method
             if self.finished:
                 break
@@ -156,11 +169,19 @@ class _Search:
 
 
 def solve_general(
-    form: SequenceForm, tolerance: float, control: Control, *, seed: int = 0
+    form: SequenceForm,
+    tolerance: float,
+    control: Control,
+    *,
+    seed: int = 0,
+    most_loss: float | None = None,
 ) -> GeneralSolution:
-    """Bring NashConv within the tolerance if the search can, else as low as it can."""
+    """Bring NashConv within the tolerance if the search can, else as low as it can.
+
+    With `most_loss`, the search also goes on while a move in play loses more than that.
+    """
     began = working_seconds()
-    search = _Search(form, tolerance, control, seed)
+    search = _Search(form, tolerance, control, seed, most_loss)
     with np.errstate(all="ignore"):  # A lost path yields NaN, which never beats the best so far.
         for profiles, method in search.sources():
             if search.finished:
@@ -169,7 +190,7 @@ def solve_general(
                 search.offer(profile, method)
                 if search.finished:
                     break
-    converged = search.evaluation.nash_conv <= tolerance
+    converged = search.settled and search.evaluation.nash_conv <= tolerance
     seconds = working_seconds() - began
     return GeneralSolution(
         search.profile, search.evaluation, converged, search.method, search.iterations, seconds

@@ -1,12 +1,15 @@
-"""Best responses in floating point, from which every reported bound comes."""
+"""Best responses in floating point, from which every reported bound comes.
+
+Sums are compensated (Knuth's two-sum), so that a million terms lose no more digits than two do.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from werewolf_solver.engine.form import Floats, Indices, SequenceForm, Treeplex
-from werewolf_solver.engine.jit import lean
+from werewolf_solver.engine.form import Floats, Indices, SequenceForm, Treeplex, indices
+from werewolf_solver.engine.jit import inlined, lean
 
 
 @lean
@@ -16,22 +19,45 @@ def _multiply_down(parent: Indices, first: Indices, plan: Floats) -> None:
             plan[sequence] *= plan[parent[infoset]]
 
 
+@inlined
+def _add(sums: Floats, lost: Floats, at: int, term: float) -> None:
+    """Add to one of the sums, and keep what rounding takes from it."""
+    old = sums[at]
+    sums[at] = new = old + term
+    added = new - old
+    lost[at] += (old - (new - added)) + (term - added)
+
+
 @lean
-def _fold_best(parent: Indices, first: Indices, values: Floats, choice: Floats) -> None:
+def _add_up(index: Indices, terms: Floats, sums: Floats, lost: Floats) -> None:
+    for at in range(len(index)):
+        _add(sums, lost, index[at], terms[at])
+
+
+@lean
+def _fold_best(
+    parent: Indices, first: Indices, values: Floats, lost: Floats, choice: Floats
+) -> None:
     for infoset in range(len(parent) - 1, -1, -1):
         best = first[infoset]
         for sequence in range(first[infoset], first[infoset + 1]):
+            values[sequence] += lost[sequence]
             if values[sequence] > values[best]:
                 best = sequence
         choice[best] = 1.0
-        values[parent[infoset]] += values[best]
+        _add(values, lost, parent[infoset], values[best])
+    values[0] += lost[0]
 
 
 @lean
-def _fold_mean(parent: Indices, first: Indices, values: Floats, strategy: Floats) -> None:
+def _fold_mean(
+    parent: Indices, first: Indices, values: Floats, lost: Floats, strategy: Floats
+) -> None:
     for infoset in range(len(parent) - 1, -1, -1):
         for sequence in range(first[infoset], first[infoset + 1]):
-            values[parent[infoset]] += strategy[sequence] * values[sequence]
+            values[sequence] += lost[sequence]
+            _add(values, lost, parent[infoset], strategy[sequence] * values[sequence])
+    values[0] += lost[0]
 
 
 @dataclass(frozen=True)
@@ -82,22 +108,23 @@ def gradient(form: SequenceForm, player: int, plans: Sequence[Floats], weights: 
     for other, plan in enumerate(plans):
         if other != player:
             weights = weights * plan.take(sequences[other])
-    summed = np.bincount(sequences[player], weights, form.players[player].sequences)
-    return summed.astype(np.float64, copy=False)
+    sums, lost = np.zeros((2, form.players[player].sequences))
+    _add_up(indices(sequences[player]), np.ascontiguousarray(weights, np.float64), sums, lost)
+    return np.asarray(sums + lost)
 
 
 def respond(player: Treeplex, direct: Floats) -> Response:
     """The best strategy when each sequence directly earns `direct`. Ties go to the first action."""
     values, choice = direct.copy(), np.zeros(player.sequences)
     choice[0] = 1.0
-    _fold_best(player.parent, player.first, values, choice)
+    _fold_best(player.parent, player.first, values, np.zeros(player.sequences), choice)
     return Response(float(values[0]), choice, values)
 
 
 def follow(player: Treeplex, direct: Floats, strategy: Floats) -> Floats:
     """What each sequence earns directly, plus what `strategy` goes on to earn after it."""
-    values = direct.copy()
-    _fold_mean(player.parent, player.first, values, np.ascontiguousarray(strategy, np.float64))
+    values, shares = direct.copy(), np.ascontiguousarray(strategy, np.float64)
+    _fold_mean(player.parent, player.first, values, np.zeros(player.sequences), shares)
     return values
 
 
