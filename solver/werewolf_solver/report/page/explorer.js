@@ -104,6 +104,8 @@ function explore(data) {
   part("score").onchange = draw;
   part("role").onchange = part("restart").onclick = () => rewind(0);
   part("back").onclick = () => rewind(-1);
+  // On Back, the browser restores the menus after this script has run, and sends no change event.
+  addEventListener("pageshow", draw);
   part("explorer").hidden = false;
   draw();
 }
