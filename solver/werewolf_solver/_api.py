@@ -7,12 +7,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
-from werewolf_models.config import Config, MansionConfig, config_keys
+from werewolf_models.config import Config, config_keys
 from werewolf_models.errors import InputError, nearest, quoted
-from werewolf_models.mansion.game import Mansion
+from werewolf_solver._keep import save_or_keep
 from werewolf_solver._run import Answer, Control, Options
 from werewolf_solver.formats.config import GameFile, load_config
-from werewolf_solver.formats.result import FORMAT_VERSION, check_output, read_result, save_result
+from werewolf_solver.formats.result import FORMAT_VERSION, check_output, read_result, table_names
 from werewolf_solver.formats.text import terminal_text
 from werewolf_solver.verify import verify_folder
 from werewolf_solver.verify.checks import Verdict
@@ -47,13 +47,6 @@ def _keys(config: Config | GameFile) -> dict[str, Any]:
     return config_keys(config)
 
 
-def _tables(config: Config | GameFile) -> list[str]:
-    """The tables that a run will write, so that a clash with a user's file is found beforehand."""
-    if not isinstance(config, MansionConfig):
-        return ["strategy.csv"]
-    return [] if config.talk == "none" else [f"{side}.csv" for side in Mansion(config).players]
-
-
 def answer(
     config: Config | GameFile, options: Options, control: Control
 ) -> tuple[dict[str, Any], Mapping[str, Callable[[], Iterable[str]]]]:
@@ -81,11 +74,12 @@ def run(
     """Check the options and the folder, solve, and save the result if there is a folder for it."""
     check_options(options, control.time_limit)
     if out is not None:
-        check_output(out, _tables(config))
+        check_output(out, table_names(config))
     result, files = answer(config, options, control)
     if out is not None:
         control.report(f"Writing {out}")
-        save_result(out, result, files)
+        if not save_or_keep(out, result, files, control.stopped):
+            result["kept_earlier"] = True
     return result
 
 
@@ -107,7 +101,8 @@ def solve(
     `config` is a preset's name, the path of a TOML or Gambit file, or a mapping of keys with `game`
     among them. `settings` overrides keys. `progress` is called with each line of progress. Files
     are written only if `out` names a folder. Bad input raises InputError; a run that meets its
-    time limit returns true bounds with `converged` false.
+    time limit returns true bounds with `converged` false. If `out` holds a better result for the
+    same game, that one stays, and the returned object has `kept_earlier`.
     """
     options = Options(method=method, tolerance=tolerance, exact=exact, starts=starts, seed=seed)
     folder = None if out is None else Path(out)

@@ -17,7 +17,13 @@ def duel_folder(tmp_path_factory):
 
 
 @pytest.fixture
-def mansion(tmp_path):
+def taken_as_proven(monkeypatch):
+    """Let made-up results through, to test what is drawn from them."""
+    monkeypatch.setattr("werewolf_solver.report.results.is_proven", lambda folder: True)
+
+
+@pytest.fixture
+def mansion(tmp_path, taken_as_proven):
     """Save a Mansion result with made-up numbers, to see what a report makes of them."""
 
     def save(name, *, bounds=None, rates=None, gain=None, details=None, sweep=False, **keys):

@@ -121,6 +121,20 @@ def test_the_explorer_shows_the_tables_numbers(
     check([])
 
 
+def test_after_the_browsers_back_the_table_is_that_of_the_menus(browser, page_file):
+    page = browser.new_page(offline=True)
+    page.goto(page_file.as_uri())
+    page.get_by_label("Score, yours first").select_option("2-1")
+    page.get_by_label("Your role").select_option(label="Werewolf")
+    chosen = page.inner_text("#advice")
+    page.goto("about:blank")
+    page.go_back()
+    assert (page.input_value("#score"), page.input_value("#role")) == ("2-1", "1")
+    sync_api.expect(page.locator("#advice")).to_have_text(chosen, use_inner_text=True)
+    page.close()
+
+
+@pytest.mark.usefixtures("taken_as_proven")
 def test_an_empty_worth_is_not_shown_as_zero(visit, report, duel_folder, tmp_path):
     table = shutil.copytree(duel_folder, tmp_path / "duel") / "strategy.csv"
     header, first, *rest = table.read_text().splitlines()

@@ -1,7 +1,6 @@
 """The Duel's chapter, from real results."""
 
 import re
-import shutil
 
 import pytest
 
@@ -59,17 +58,8 @@ def test_only_fair_settings_of_the_same_rules_are_marked(report, duel_folder, tm
     assert "| victories=2, days=1, footprints=1 | 50.0% |" in text
 
 
-def test_a_missing_table_is_asked_for_and_a_damaged_one_refused(
-    report, duel_folder, run_solve, tmp_path
-):
-    folder = shutil.copytree(duel_folder, tmp_path / "duel")
-    table = folder / "strategy.csv"
-    header, first, *rest = table.read_text().splitlines()
-    cells = first.split(",")
-    cells[header.split(",").index("shield")] = ""
-    table.write_text("\n".join([header, ",".join(cells), *rest]))
-    run = run_solve("report", folder, "--out", tmp_path / "report")
-    assert run.code == 2
-    assert "strategy.csv is damaged" in run.err
-    table.unlink()
-    assert "solve --config duel --out duel" in report(folder)
+def test_a_table_that_was_not_saved_is_asked_for(report, run_solve, tmp_path):
+    run_solve(
+        "sweep", "--config", "duel", "--vary", "days=5", "--no-tables", "--out", tmp_path / "d"
+    )
+    assert "solve --config duel --out duel" in report(tmp_path / "d")

@@ -11,6 +11,10 @@ from werewolf_solver.sweep import task
 DUELS = ("sweep", "--config", "duel", "--set", "footprints=2", "--vary", "days=2,3")
 
 
+def edit(path, change):
+    path.write_text(change(path.read_text()))
+
+
 @pytest.fixture(autouse=True)
 def in_process(monkeypatch):
     def solve_here(points, request, jobs):
@@ -80,6 +84,10 @@ def test_a_point_is_reused_only_if_it_is_as_good(reused, first, second, kept):
     "damage",
     [
         lambda point: (point / "strategy.csv").unlink(),
+        lambda point: (point / "strategy.csv").write_text(""),
+        lambda point: edit(point / "strategy.csv", lambda text: text.partition("\n")[0]),
+        lambda point: edit(point / "strategy.csv", lambda text: text[: len(text) // 2]),
+        lambda point: edit(point / "result.json", lambda text: text.replace(": 0.5,", ": 0.6,")),
         lambda point: (point / "result.json").write_text('{"format_version": 1, "ga'),
         lambda point: solve("duel", {"days": 2, "footprints": 2}, tolerance=0.1, out=point),
     ],
@@ -88,6 +96,33 @@ def test_a_damaged_or_replaced_point_is_solved_again(reused, tmp_path, damage):
     reused()
     damage(tmp_path / "days=2")
     assert reused() == [False, True]
+
+
+def test_a_mansion_whose_table_has_lost_its_rows_is_solved_again(run_solve, tmp_path):
+    sweep = ("sweep", "--config", "mansion4", "--vary", "talk=open,private", "--out", tmp_path)
+    run_solve(*sweep)
+    edit(tmp_path / "talk=open" / "village.csv", lambda text: text.partition("\n")[0])
+    assert [point["reused"] for point in run_solve(*sweep, "--json").json["points"]] == [
+        False,
+        True,
+    ]
+    assert verify_result(tmp_path / "talk=open")
+
+
+def test_resuming_checks_no_point_that_is_as_it_was_written(reused, monkeypatch):
+    reused()
+    monkeypatch.delattr("werewolf_solver.verify.verify_folder")
+    assert reused() == [True, True]
+
+
+def test_a_stopped_point_does_not_replace_a_better_one(run_solve, summary, tmp_path):
+    run_solve(*DUELS, "--tolerance", 1e-6, "--out", tmp_path)
+    before = (tmp_path / "days=3" / "result.json").read_text()
+    run = run_solve(*DUELS, "--time-limit", 0, "--out", tmp_path)
+    assert run.code == 3
+    assert "days=3 stopped: kept the earlier result" in run.out
+    assert (tmp_path / "days=3" / "result.json").read_text() == before
+    assert float(summary(tmp_path)["days=3"]["exploitability"]) <= 1e-6
 
 
 def test_no_tables_keeps_only_results(run_solve, tmp_path):

@@ -93,7 +93,7 @@ def command(
     from werewolf_solver._api import run
     from werewolf_solver._run import Options
     from werewolf_solver.formats.config import load_config, parse_settings
-    from werewolf_solver.formats.result import result_text
+    from werewolf_solver.formats.result import exact_values, result_text
 
     config = load_config(source, parse_settings(assignments))
     with common.controlled(time_limit) as control:
@@ -105,20 +105,15 @@ def command(
         common.echo_lines(summary.lines(result))
         if options["exact"] and _lacks_proof(result):
             common.echo_lines(["No proof in fractions: the run stopped, or it was out of reach."])
-        if out is not None:
+        if out is not None and "kept_earlier" not in result:
             common.echo_lines(["", f"Saved. Check it with: solve verify {common.shell_word(out)}"])
+    if "kept_earlier" in result:
+        kept = f"Not saved: kept the earlier result in {out}, which is better than this run's."
+        common.echo_lines(["", kept], err=as_json)
     if control.interrupted:
         context.exit(common.INTERRUPTED)
-    cut_short = options["exact"] and control.stopped and None in _exact_values(result)
+    cut_short = options["exact"] and control.stopped and None in exact_values(result)
     context.exit(0 if result["converged"] and not cut_short else common.STOPPED)
-
-
-def _exact_values(result: Mapping[str, Any]) -> list[str | None]:
-    """Each value that `--exact` tries to prove, or None where it has not."""
-    if "village_guarantee" in result:
-        return [result["village_guarantee"]["exact"]]
-    scores = [score["exact"] for score in result.get("scores", [])]
-    return [*scores, *result.get("values_exact", [])]
 
 
 def _lacks_proof(result: Mapping[str, Any]) -> bool:

@@ -1,5 +1,6 @@
 """`solve report`."""
 
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -14,20 +15,28 @@ _TITLE = "Werewolf balance report"
 @click.argument("folders", type=common.PATH, nargs=-1, required=True, metavar="DIR...")
 @click.option("--out", type=common.PATH, required=True, metavar="DIR", help="The report's folder.")
 @click.option("--title", default=_TITLE, metavar="TEXT", help="The report's title.")
-def command(folders: tuple[Path, ...], out: Path, title: str) -> None:
+@click.pass_context
+def command(context: click.Context, folders: tuple[Path, ...], out: Path, title: str) -> None:
     """Write a balance report, as index.html and report.md, from output and sweep folders.
 
-    It solves nothing. Where a section lacks results, it names the command that supplies them.
-    The first Duel and the first Mansion named are the report's subjects.
+    It solves nothing, but checks each folder: one that fails gives exit code 1 and no report.
+    Where a section lacks results, it names the command that supplies them. The first Duel and the
+    first Mansion named are the report's subjects.
 
     \b
       solve report duel-result grid --out report
     """
     from werewolf_solver.report import publish
     from werewolf_solver.report.document import Missing
+    from werewolf_solver.verify.remembered import FailedCheckError
 
     check_folder(out)
-    report = publish.compose(folders, title.strip() or _TITLE)
+    try:
+        with closing(common.Progress()) as progress:
+            report = publish.compose(folders, title.strip() or _TITLE, progress)
+    except FailedCheckError as error:
+        common.echo_lines([f"Error: {error}", "No report was written."], err=True)
+        context.exit(common.FAILED)
     publish.save(report, out)
     lines = [chapter.verdict.headline for chapter in report.chapters if chapter.verdict]
     lines.append(f"Wrote {out / publish.PAGE} and {out / publish.MARKDOWN}")

@@ -8,8 +8,9 @@ from typing import Any
 
 import msgspec
 
-from werewolf_models.config import Config, config_keys, make_config
+from werewolf_models.config import Config, MansionConfig, config_keys, make_config
 from werewolf_models.errors import InputError, quoted
+from werewolf_models.mansion.game import Mansion
 from werewolf_solver.formats import atomic
 from werewolf_solver.formats.text import read_text
 
@@ -62,6 +63,21 @@ def result_config(result: Mapping[str, Any]) -> Config:
     return config
 
 
+def exact_values(result: Mapping[str, Any]) -> list[str | None]:
+    """Each value that `--exact` tries to prove, or None where it has not."""
+    if "village_guarantee" in result:
+        return [result["village_guarantee"]["exact"]]
+    scores = [score["exact"] for score in result.get("scores", [])]
+    return [*scores, *result.get("values_exact", [])]
+
+
+def table_names(config: object) -> list[str]:
+    """The tables that the result of a config or a game file comes with."""
+    if not isinstance(config, MansionConfig):
+        return ["strategy.csv"]
+    return [] if config.talk == "none" else [f"{side}.csv" for side in Mansion(config).players]
+
+
 def _replaceable(folder: Path, names: Iterable[str]) -> set[str]:
     """The files of an earlier result here. Refuses if any of `names` is somebody else's file."""
     earlier: set[str] = set()
@@ -96,10 +112,19 @@ def check_output(folder: Path, names: Iterable[str] = ()) -> None:
 
 
 def save_result(
-    folder: Path, result: Mapping[str, Any], files: Mapping[str, Callable[[], Iterable[str]]]
-) -> None:
-    """Replace the folder's result and its tables as one, and leave every other file alone."""
+    folder: Path,
+    result: Mapping[str, Any],
+    files: Mapping[str, Callable[[], Iterable[str]]],
+    unless: Callable[[], bool] = lambda: False,
+) -> bool:
+    """Replace the folder's result and its tables as one, and leave every other file alone.
+
+    `unless` is asked once no other run can write there. Returns whether the result was saved.
+    """
     with atomic.folder_to_write(folder):
+        if unless():
+            return False
         stale = _replaceable(folder, list(files))
         contents = {name: pieces() for name, pieces in files.items()}
         atomic.replace_files(folder, {**contents, RESULT: [result_text(result)]}, RESULT, stale)
+    return True

@@ -32,7 +32,7 @@ _SCALES = {0.2: 4, 0.4: 4, 0.6: 6, 0.8: 4, 1.0: 4}  # Where a scale may end, and
 
 @dataclass(frozen=True)
 class Interval:
-    """A row: proven bounds, a win rate, or both. `others` are drawn faintly, for context."""
+    """A row: bounds, a win rate, or both. `others` are drawn faintly, for context."""
 
     label: str
     bounds: Span | None = None
@@ -52,7 +52,7 @@ class Interval:
 class Key:
     """What the marks of an interval chart mean. A mark that is not drawn is not listed."""
 
-    bounds: str = "Guarantee, between proven bounds"
+    bounds: str = "Guarantee, between its bounds"
     rate: str = "Village's win rate with no talk"
     others: str = "Other decks"
     reference: str = ""
@@ -145,7 +145,7 @@ def _legend(drawing: Drawing, top: int, rows: Sequence[Interval], key: Key, dash
     if any(row.bounds for row in rows):
         _bounds_mark(drawing, (0.005, 0.04), entry(key.bounds))
     if any(row.bounds and row.bounds.is_open for row in rows):
-        _open_mark(drawing, (0.005, 0.045), entry("Only a lower bound is proven"))
+        _open_mark(drawing, (0.005, 0.045), entry("Only a lower bound is known"))
     if any(row.rate is not None for row in rows):
         drawing.mark(0.0225, entry(key.rate), _DIAMOND, **_RATE_STYLE)
     if any(row.others for row in rows):

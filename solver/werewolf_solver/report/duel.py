@@ -20,6 +20,7 @@ from werewolf_solver.report.document import (
 from werewolf_solver.report.figures import FAIR_WITHIN, at_most, counted, listed, percent
 from werewolf_solver.report.library import Library
 from werewolf_solver.report.results import DuelResult
+from werewolf_solver.report.unchecked import marked, marked_verdict
 
 _TRUSTED_GAP = 1e-3
 """Past this, a table is too far from an equilibrium for its chances to judge the rules."""
@@ -34,13 +35,16 @@ def chapter(library: Library, duel: DuelResult) -> Chapter:
         f"{counted(config.villager_cards, 'Villager card')}; "
         + (f"first to {counted(config.victories, 'round')}" if match else "one round alone")
     )
+    scores = [_scores(duel), _first_round(duel)] if match else []
     sections = [
-        *([_scores(duel), _first_round(duel)] if match else []),
-        Section("duel-roles", "Werewolf against Villager", list(_roles(library, duel))),
+        *(marked(section, [duel]) for section in scores),
+        library.section(
+            lambda: Section("duel-roles", "Werewolf against Villager", list(_roles(library, duel)))
+        ),
         *duel_play.sections(duel),
-        _model(duel),
+        marked(_model(duel), [duel]),
     ]
-    return Chapter("duel", "The Duel", subject, sections, _verdict(duel))
+    return Chapter("duel", "The Duel", subject, sections, marked_verdict(_verdict(duel), duel))
 
 
 def _is_fair(chance: float) -> bool:
@@ -110,11 +114,12 @@ def _first_round(duel: DuelResult) -> Section:
 
 def _roles(library: Library, duel: DuelResult) -> Iterator[Block]:
     config, here = duel.config, (duel.config.days, duel.config.footprints)
+    library.draw(duel)
     chances = {}
     for other in library.duels.values():
         alike = replace(other.config, days=config.days, footprints=config.footprints) == config
         if alike and other.gap <= _TRUSTED_GAP:
-            library.shown.add(other)
+            library.draw(other)
             setting = other.config.days, other.config.footprints
             chances[setting] = other.first_round.villager_beats_werewolf
     finding = (

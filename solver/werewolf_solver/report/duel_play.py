@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from werewolf_models.duel import CARDS, HAND, ROLES, TORCH, WEREWOLF, Score, open_scores
-from werewolf_models.errors import InputError
 from werewolf_solver.formats.duel_histories import GOES_ON, OUTCOMES, START, Histories
-from werewolf_solver.formats.duel_table import PLAY, STRATEGY, WORTH, Numbers, read_saved
+from werewolf_solver.formats.duel_table import PLAY, Numbers, read_saved
 from werewolf_solver.report import charts, commands, crib
 from werewolf_solver.report.document import Block, Chart, Explorer, Missing, Section, Table, Text
 from werewolf_solver.report.figures import listed, percent
@@ -46,24 +45,11 @@ def sections(duel: DuelResult) -> list[Section]:
     if rows > MAX_TABLE_ROWS:
         return instead(Text(f"The table has {rows:,} rows. A report reads {MAX_TABLE_ROWS:,}."))
     saved = read_saved(duel.folder, histories)
-    _check(duel, saved)
     return [
         Section("duel-bluffs", _BLUFFS, list(_bluffs(histories, saved))),
         crib.section(histories, saved[0, 0]),
         Section("duel-explorer", _EXPLORER, list(_explorer(histories, saved))),
     ]
-
-
-def _check(duel: DuelResult, saved: Saved) -> None:
-    for numbers in saved.values():
-        blank = np.isnan(numbers)
-        blank[..., WORTH] = False  # A table need not give every card a worth.
-        if (
-            blank.any()
-            or (np.abs(np.nan_to_num(numbers) - 0.5) > 0.5 + 1e-6).any()
-            or not np.allclose(numbers[..., PLAY].sum(axis=-1), 1)
-        ):
-            raise InputError(f"{duel.folder / STRATEGY} is damaged: solve verify will say where")
 
 
 def _bluffs(histories: Histories, saved: Saved) -> Iterator[Block]:

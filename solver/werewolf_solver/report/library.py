@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +14,7 @@ from werewolf_solver import _variants as variants
 from werewolf_solver.formats.atomic import recover
 from werewolf_solver.formats.result import RESULT
 from werewolf_solver.formats.table import read_rows
+from werewolf_solver.report.document import Section
 from werewolf_solver.report.results import (
     DuelResult,
     FileResult,
@@ -24,6 +25,7 @@ from werewolf_solver.report.results import (
     Sides,
     load,
 )
+from werewolf_solver.report.unchecked import marked
 
 Talk = Literal["open", "private"]
 TALKS: tuple[Talk, ...] = ("open", "private")
@@ -78,9 +80,9 @@ def _unsolved(folder: Path) -> Counter[str]:
     return Counter(status for status in statuses if status in ("refused", "failed", "pending"))
 
 
-def _preference(result: DuelResult | MansionResult) -> tuple[float, bool, float]:
-    """The more accurate first; but if both are exact to the eye, the one solved on its own."""
-    return max(result.gap, _INVISIBLE_GAP), result.in_sweep, result.gap
+def _preference(result: DuelResult | MansionResult) -> tuple[float, bool, bool, float]:
+    """The more accurate first; if both are exact to the eye, one checked, or solved on its own."""
+    return max(result.gap, _INVISIBLE_GAP), not result.proven, result.in_sweep, result.gap
 
 
 class Library:
@@ -89,10 +91,12 @@ class Library:
     Looking a result up marks it as shown, so that the report can end with all that were not.
     """
 
-    def __init__(self, folders: Sequence[Path]) -> None:
+    def __init__(self, folders: Sequence[Path], progress: Callable[[str], None]) -> None:
+        self._progress = progress
         self.results: list[Result] = []
         self.unsolved: dict[str, Counter[str]] = {}
         self.shown: set[Result] = set()
+        self._drawn: list[Result] = []
         seen: set[Path] = set()
         for top in folders:
             self._read(top, seen)
@@ -117,11 +121,22 @@ class Library:
                 found = True
                 if folder.resolve() not in seen:
                     seen.add(folder.resolve())
+                    self._progress(f"Checking {folder}")
                     self.results.append(load(folder, name))
             elif unsolved := _unsolved(folder):
                 self.unsolved[name] = unsolved
         if not found:
             raise InputError(f"{top} holds no {RESULT}: name a folder that solve --out wrote")
+
+    def draw(self, result: Result) -> None:
+        """Note that the section in hand draws on a result."""
+        self.shown.add(result)
+        self._drawn.append(result)
+
+    def section(self, make: Callable[[], Section]) -> Section:
+        """The section, marked if any result that it looks up was not checked in full."""
+        self._drawn = []
+        return marked(make(), self._drawn)
 
     def unshown(self) -> list[Result]:
         """The results that no section has drawn, without less accurate repeats."""
@@ -161,7 +176,7 @@ class Library:
     def _mansion(self, rules: MansionConfig, **changes: str) -> MansionResult | None:
         result = self.mansions.get(replace(rules, **changes))
         if result is not None:
-            self.shown.add(result)
+            self.draw(result)
         return result
 
     def guarantee(self, rules: MansionConfig, talk: Talk) -> GuaranteeResult | None:

@@ -28,6 +28,7 @@ from werewolf_solver.report.mansion_words import (
     players,
 )
 from werewolf_solver.report.results import GuaranteeResult, RatesResult, Sides
+from werewolf_solver.report.unchecked import mark, marked
 
 _TRUSTED_GAIN = 0.01
 """Past this, three strategies are too far from an equilibrium for their rates to judge a deck."""
@@ -54,14 +55,18 @@ def chapter(library: Library, rules: MansionConfig) -> Chapter:
         [found for talk in TALKS if (found := library.three_sided(rules, talk))],
     )
     guarantee = next(iter(known.guarantees), None)
+    sides = Section("mansion-sides", "Each side's chances", list(_sides(known)))
+    bounds = Section(
+        "mansion-guarantee", "What the Village can guarantee", list(_guarantees(known))
+    )
     sections = [
-        Section("mansion-sides", "Each side's chances", list(_sides(known))),
-        Section("mansion-guarantee", "What the Village can guarantee", list(_guarantees(known))),
-        mansion_changes.roles(library, rules),
-        mansion_claims.lying(rules, guarantee),
-        mansion_changes.rules_section(library, rules),
-        mansion_decks.section(library, rules),
-        mansion_claims.opening(rules, guarantee),
+        marked(sides, [*known.three_sided, *_values(known)]),
+        marked(bounds, known.guarantees),
+        library.section(lambda: mansion_changes.roles(library, rules)),
+        marked(mansion_claims.lying(rules, guarantee), known.guarantees[:1]),
+        library.section(lambda: mansion_changes.rules_section(library, rules)),
+        library.section(lambda: mansion_decks.section(library, rules)),
+        marked(mansion_claims.opening(rules, guarantee), known.guarantees[:1]),
         _model(rules),
     ]
     changed = house_rule_words(differences(rules, MansionConfig()))
@@ -107,24 +112,34 @@ def _verdict(known: _Chances) -> Verdict:
     settled = next((found for found in known.three_sided if found.gap <= _TRUSTED_GAIN), None)
     if settled is not None:
         rates = settled.rates.named(rules)
-        headlines.append(f"The Mansion {_leaning(rates)}, in the equilibrium found.")
+        headlines.append(f"The Mansion {_leaning(rates)}, in the equilibrium found{mark(settled)}.")
         ranges = [f"the {side} {span}" for side, span in _ranges(settled).items()]
         sentences += [
             f"These rates are for {settled.config.talk} talk, with each side playing for itself.",
-            f"Equilibria differ: those found give {listed(ranges)}."
+            f"Equilibria differ: those found give {listed(ranges)}{mark(settled)}. "
+            "These are the least and most of the runs made, and not bounds."
             if ranges
             else "Other equilibria may differ.",
         ]
-        figures = [(percent(rate), f"of games go to the {side}") for side, rate in rates.items()]
+        figures = [
+            (percent(rate), f"of games go to the {side}{mark(settled)}")
+            for side, rate in rates.items()
+        ]
     for result in known.guarantees[:1]:
         span, talk = result.bounds.span, result.config.talk
         if not rules.foxes and (leaning := _value_leaning(span)):
-            headlines.append(f"With {talk} talk, the Mansion {leaning}.")
-        headlines.append(f"With {talk} talk, the Village can guarantee {span} of games.")
+            headlines.append(f"With {talk} talk, the Mansion {leaning}{mark(result)}.")
+        headlines.append(
+            f"With {talk} talk, the Village can guarantee {span} of games{mark(result)}."
+        )
         if figures:
-            sentences.append(f"Whatever the others do, the Village can guarantee {span}.")
+            sentences.append(
+                f"Whatever the others do, the Village can guarantee {span}{mark(result)}."
+            )
         else:
-            figures.append((str(span), f"is the Village's guarantee with {talk} talk"))
+            figures.append(
+                (str(span), f"is the Village's guarantee with {talk} talk{mark(result)}")
+            )
         sentences.append(guarantee_meaning(rules))
     if known.no_talk is not None:
         rates = known.no_talk.named(rules)
@@ -138,6 +153,17 @@ def _verdict(known: _Chances) -> Verdict:
     return Verdict(headlines[0], " ".join(sentences), figures)
 
 
+def _values(known: _Chances) -> list[GuaranteeResult]:
+    """The guarantees that stand in for win rates: close ones, with no Fox."""
+    shown = {found.config.talk for found in known.three_sided}
+    return [
+        result
+        for result in known.guarantees
+        if not (known.rules.foxes or result.config.talk in shown)
+        and len(result.bounds.span.rounded()) == 1
+    ]
+
+
 def _sides(known: _Chances) -> Iterator[Block]:
     rules = known.rules
     rows = [("No talk", known.no_talk.named(rules))] if known.no_talk else []
@@ -147,12 +173,10 @@ def _sides(known: _Chances) -> Iterator[Block]:
         kind = "one equilibrium" if found.gap <= _TRUSTED_GAIN else "not yet an equilibrium"
         rows.append((f"{talk.capitalize()} talk: {kind}", found.rates.named(rules)))
         notes.append(f"With {talk} talk, no side gains over {at_most(found.gap)} by deviating.")
-    for result in known.guarantees:
-        value, talk = result.bounds.span, result.config.talk
-        shown = any(found.config.talk == talk for found in known.three_sided)
-        if not (rules.foxes or shown) and len(value.rounded()) == 1:
-            rates = {"Village": value.lower, "Werewolves": 1 - value.lower}
-            rows.append((f"{talk.capitalize()} talk: best play", rates))
+    for result in _values(known):
+        value = result.bounds.span.lower
+        rates = {"Village": value, "Werewolves": 1 - value}
+        rows.append((f"{result.config.talk.capitalize()} talk: best play", rates))
     settled = all(found.gap <= _TRUSTED_GAIN for found in known.three_sided[:1])
     if len(rows) > 1 and known.no_talk and settled:
         (_, before), (_, after) = rows[:2]
@@ -167,7 +191,7 @@ def _sides(known: _Chances) -> Iterator[Block]:
         yield Chart("mansion-sides", "Who wins the Mansion", charts.shares(rows), " ".join(notes))
     for found in known.three_sided:
         if ranges := _ranges(found):
-            title = f"The range over all equilibria found, with {found.config.talk} talk"
+            title = f"The least and most in the equilibria found with {found.config.talk} talk"
             cells = [[side, str(span)] for side, span in ranges.items()]
             yield Table(title, ["Side", "Win rate"], cells)
     if known.no_talk is None:
@@ -179,13 +203,15 @@ def _sides(known: _Chances) -> Iterator[Block]:
         yield Missing("the win rates with talk", commands.solve(rules, "open-talk"))
 
 
-def _proven(result: GuaranteeResult) -> str:
+def _statement(result: GuaranteeResult) -> str:
     exact, talk = result.bounds.exact, result.config.talk
-    if exact is not None and len(exact) <= _SHORT_FRACTION:
+    if result.proven and exact is not None and len(exact) <= _SHORT_FRACTION:
         return f"With {talk} talk it is exactly {exact}."
     lower, upper = result.bounds.span.outwards(2)
     unfinished = "" if result.converged else "; the run stopped before the bounds met"
-    return f"With {talk} talk it is proven to lie in {lower:.2f}{DASH}{upper:.2f}%{unfinished}."
+    ends = f"{lower:.2f}{DASH}{upper:.2f}%{mark(result)}"
+    how = "proven" if result.proven else "stated"
+    return f"With {talk} talk it is {how} to lie in {ends}{unfinished}."
 
 
 def _guarantees(known: _Chances) -> Iterator[Block]:
@@ -193,12 +219,15 @@ def _guarantees(known: _Chances) -> Iterator[Block]:
     if results:
         best = results[0]
         yield Text(
-            " ".join([guarantee_meaning(rules), *map(_proven, results)]),
-            f"Its best plan wins {best.bounds.span} of games against the worst opposition.",
+            " ".join([guarantee_meaning(rules), *map(_statement, results)]),
+            f"Its best plan wins {best.bounds.span} of games against the worst opposition"
+            f"{mark(best)}.",
         )
         rows = [charts.Interval("No talk", rate=known.no_talk.village)] if known.no_talk else []
         rows += [
-            charts.Interval(f"{result.config.talk.capitalize()} talk", result.bounds.span)
+            charts.Interval(
+                f"{result.config.talk.capitalize()} talk{mark(result)}", result.bounds.span
+            )
             for result in results
         ]
         note = "Open talk is heard by all. Private talk is heard only by the Village's plan."

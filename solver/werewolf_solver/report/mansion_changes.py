@@ -78,7 +78,7 @@ class _Comparison:
             for variant in (self.base, *self.known)
         ]
         key = charts.Key(
-            bounds=f"Guarantee with {self.talk} talk: proven bounds",
+            bounds=f"Guarantee with {self.talk} talk: its bounds",
             reference="Guarantee as the game stands",
         )
         standing = self.base.guarantee

@@ -17,6 +17,10 @@ _WHY_WIDE = (
     "Loose bounds are normal here: the solver leaves a set of claims once it is proven to be no "
     "worse than the worst."
 )
+_OWN_WORD = (
+    "Against one set of claims, the tables back only the lower bound. The upper bound is the "
+    "solver's own word, and so is the most that false claims can cost."
+)
 _NO_LIES = "This deck has no Seer, Medium or Knight, so everyone claims Villager."
 
 
@@ -60,6 +64,7 @@ def _lying(rules: MansionConfig, result: GuaranteeResult | None) -> Iterator[Blo
         if profiles and lies(profiles[0].claims):
             text += f" The most harmful found is {lie_words(profiles[0].claims)}."
         yield Text(text, f"False claims cost the Village {cost.points()} points of its guarantee.")
+    yield Text(_OWN_WORD)
     drawn = [bounds for bounds in profiles if lies(bounds.claims)]
     drawn.sort(key=lambda bounds: bounds is not profiles[0] and len(lies(bounds.claims)))
     rows = [charts.Interval("No false claim", honest)]

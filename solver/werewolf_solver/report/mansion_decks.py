@@ -82,7 +82,7 @@ def _two_sides(values: Mapping[MansionConfig, Span], talk: Talk) -> Iterator[Blo
         for count, (best, *others) in ranked.items()
     ]
     key = charts.Key(
-        bounds="The fairest deck, between proven bounds",
+        bounds="The fairest deck, between its bounds",
         others="Other decks of that size with no Fox",
         reference="An even game",
     )

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from werewolf_models.errors import InputError
@@ -24,9 +24,9 @@ _OLD_CRIB_TITLE = "Crib sheet of a werewolf-solver report: edit a copy\n"
 _OUR_FIRST_LINES = (_MARK, f"<!-- {FILE_MARK} -->\n", _OLD_CRIB_TITLE)
 
 
-def compose(folders: Sequence[Path], title: str) -> Report:
-    """The report that the results under these folders support."""
-    library = Library(folders)
+def compose(folders: Sequence[Path], title: str, progress: Callable[[str], None]) -> Report:
+    """The report that the results under these folders support. Each is checked first."""
+    library = Library(folders, progress)
     main_duel, main_mansion = library.main_duel(), library.main_mansion()
     chapters = [duel.chapter(library, main_duel)] if main_duel else []
     chapters += [mansion.chapter(library, main_mansion)] if main_mansion else []

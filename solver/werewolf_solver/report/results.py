@@ -13,6 +13,7 @@ from werewolf_solver.formats.duel_table import STRATEGY
 from werewolf_solver.formats.result import RESULT, DamagedResultError, read_result, result_config
 from werewolf_solver.formats.table import table_path
 from werewolf_solver.report.figures import Span
+from werewolf_solver.verify.remembered import is_proven
 
 _ROUNDING = 1e-6
 
@@ -22,7 +23,7 @@ Role = Literal["Villager", "Seer", "Medium", "Knight"]
 
 
 class Bounds(Struct):
-    """Proven bounds on the Village's chance."""
+    """Bounds on the Village's chance."""
 
     lower: Chance
     upper: Chance
@@ -109,6 +110,8 @@ class Saved:
     name: str
     converged: bool
     in_sweep: bool
+    proven: bool
+    """Whether every claim of the folder was checked."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,9 +159,10 @@ Result = DuelResult | MansionResult | FileResult
 
 
 def load(folder: Path, name: str) -> Result:
-    """Read a folder's result."""
+    """Check a folder's result, and read it."""
+    proven = is_proven(folder)
     result = read_result(folder)
-    shared = (folder, name, result["converged"], "sweep" in result)
+    shared = (folder, name, result["converged"], "sweep" in result, proven)
     try:
         if result["game"] == "file":
             file = str(result["config"].get("file", ""))
@@ -171,7 +175,7 @@ def load(folder: Path, name: str) -> Result:
         raise DamagedResultError(f"{folder / RESULT} is damaged: {error}") from None
 
 
-_Shared = tuple[Path, str, bool, bool]
+_Shared = tuple[Path, str, bool, bool, bool]
 
 
 def _duel(shared: _Shared, config: DuelConfig, fields: DuelFields) -> DuelResult:

@@ -19,12 +19,14 @@ from werewolf_solver.report.results import (
     RatesResult,
     Result,
 )
+from werewolf_solver.report.unchecked import mark, marked
 
 
 def chapter(library: Library, duel: DuelConfig | None, mansion: MansionConfig | None) -> Chapter:
     """Call this last, once the other chapters have looked up what they show."""
-    others = list(_others(library.unshown(), duel, mansion))
-    sections = [Section("other-results", "Other rules compared", others)] if others else []
+    unshown = library.unshown()
+    others = Section("other-results", "Other rules compared", list(_others(unshown, duel, mansion)))
+    sections = [marked(others, unshown)] if others.blocks else []
     sections.append(Section("all-results", "Where the figures come from", list(_sources(library))))
     return Chapter("sources", "The results", counted(len(library.results), "folder"), sections)
 
@@ -49,7 +51,9 @@ def _others(
         header = ["Changes", "Villager beats Werewolf", "Match chance at 1-0", "Accuracy"]
         yield Table("Other Duels", header, rows, folded=len(rows) > charts.MOST_ROWS)
     if mansion and len(mansions) > charts.MOST_ROWS:
-        rows = [[*_changes(result, mansion), _finding(result)] for result in mansions]
+        rows = [
+            [*_changes(result, mansion), _finding(result) + mark(result)] for result in mansions
+        ]
         header = ["Changes", "Deck", "Finding"]
         yield Table(f"{len(rows)} other Mansions", header, rows, words=3, folded=True)
     elif mansion and mansions:
@@ -94,18 +98,24 @@ def _sources(library: Library) -> Iterator[Block]:
     results = library.results
     text = (
         f"This report was drawn from {counted(len(results), 'saved result')}, and solved nothing. "
-        "Where a folder keeps its tables, solve verify recomputes its bounds from them and the "
-        "plain rules. A range is a pair of proven bounds, rounded outwards; one number stands for "
-        "both if they round alike. A point is one percentage point."
+        "Each was first checked against the plain rules, and none failed. The range of a guarantee "
+        "is a pair of bounds, rounded outwards; one number stands for both if they round alike. "
+        "The range of a three-sided win rate is the least and most of the runs made, and other "
+        "equilibria may lie outside it. A point is one percentage point."
     )
+    if unchecked := sum(not result.proven for result in results):
+        text += (
+            f" Of these results, {unchecked} could not be checked in full: tables were not saved, "
+            "or a proof is past the work limit of solve verify. Their figures are marked."
+        )
     if stopped := sum(not result.converged for result in results):
-        text += f" Of these runs, {stopped} stopped short of the tolerance, with true bounds."
+        text += f" Of these runs, {stopped} stopped short of the tolerance."
     yield Text(text)
     for name, statuses in library.unsolved.items():
         counts = listed([f"{count} {status}" for status, count in statuses.items()])
         yield Text(f"The sweep {name} has points without a result: {counts}.")
     rows = [
-        [result.name, _finding(result) + " (stopped short)" * (not result.converged)]
+        [result.name, _finding(result) + " (stopped short)" * (not result.converged) + mark(result)]
         for result in results
     ]
     yield Table("Every result", ["Folder", "Finding"], rows, words=2, folded=len(rows) > 8)

@@ -14,13 +14,16 @@ from pathlib import Path
 from werewolf_models.config import make_config
 from werewolf_models.errors import InputError, TooLargeError
 from werewolf_solver._api import check_options
-from werewolf_solver.formats.result import check_output, save_result
+from werewolf_solver._keep import save_or_keep
+from werewolf_solver.formats.result import check_output, read_result
 from werewolf_solver.sweep.grid import Point
 from werewolf_solver.sweep.resume import saved_outcome
 from werewolf_solver.sweep.summary import check_summary, write_summary
 from werewolf_solver.sweep.task import Outcome, Request, unpacked
 
 Runner = Callable[[Sequence[Point], Request], Generator[Outcome, None, None]]
+
+_KEPT = "kept the earlier result, which is better than this run's"
 
 _SUMMARY_SHARE = 0.05
 """The most of a sweep's time that may go to rewriting its summary."""
@@ -78,8 +81,13 @@ class Sweep:
     def _saved(self, outcome: Outcome) -> Outcome:
         if outcome.result is not None:
             files = {name: partial(unpacked, table) for name, table in outcome.tables.items()}
+            folder, limit = self.folder / outcome.point.name, self.request.time_limit
+            stopped = limit is not None and outcome.result["seconds"] >= limit
             try:
-                save_result(self.folder / outcome.point.name, outcome.result, files)
+                if not save_or_keep(folder, outcome.result, files, stopped):
+                    return Outcome(
+                        outcome.point, "stopped", _KEPT, read_result(folder), reused=True
+                    )
             except InputError as error:
                 return Outcome(outcome.point, "failed", str(error))
         return replace(outcome, tables={})

@@ -2,16 +2,15 @@
 
 import math
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from werewolf_models.errors import InputError
 from werewolf_solver.formats.result import read_result
-from werewolf_solver.formats.table import table_path
 from werewolf_solver.sweep.grid import Point
 from werewolf_solver.sweep.summary import figures
 from werewolf_solver.sweep.task import Outcome, Request, status_of
+from werewolf_solver.verify.remembered import is_undamaged
 
 
 class _Record(msgspec.Struct):
@@ -40,7 +39,8 @@ def saved_outcome(folder: Path, point: Point, request: Request) -> Outcome | Non
         usable = (
             result["config"] == point.keys
             and _as_good(saved, asked, result["converged"])
-            and (not asked.tables or (saved.tables and _has_tables(folder, result)))
+            and (not asked.tables or saved.tables)
+            and is_undamaged(folder)
         )
     except (InputError, msgspec.ValidationError, LookupError, TypeError):
         return None
@@ -59,7 +59,3 @@ def _as_good(saved: _Record, asked: _Record, converged: bool) -> bool:
         getattr(saved, name) == getattr(asked, name) for name in ("method", "tolerance", "exact")
     )
     return same_goal and saved.seconds >= asked.seconds
-
-
-def _has_tables(folder: Path, result: dict[str, Any]) -> bool:
-    return all(table_path(folder / name).is_file() for name in result["files"])

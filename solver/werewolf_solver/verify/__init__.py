@@ -1,15 +1,28 @@
 """Check an output folder against the plain rules, with no engine or analysis code."""
 
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from werewolf_models.errors import InputError, TooLargeError
-from werewolf_solver.formats.result import DamagedResultError, read_result, result_config
+from werewolf_solver.formats.result import (
+    DamagedResultError,
+    read_result,
+    result_config,
+    table_names,
+)
+from werewolf_solver.formats.table import table_path
 from werewolf_solver.verify.checks import Check, Verdict
 
 
-def verify_folder(folder: Path, max_steps: int | None = None) -> Verdict:
-    """Recompute a saved result's claims. Damage is a failed check, not an error."""
+def verify_folder(
+    folder: Path, max_steps: int | None = None, *, needs_tables: bool = True
+) -> Verdict:
+    """Recompute a saved result's claims. Damage is a failed check, not an error.
+
+    Unless it `needs_tables`, a result that was saved without any is unchecked and does not fail.
+    """
     try:
         result = read_result(folder)
     except DamagedResultError as error:
@@ -17,6 +30,11 @@ def verify_folder(folder: Path, max_steps: int | None = None) -> Verdict:
     try:
         if result["game"] == "file":
             checks = import_module(f"{__name__}.gamefile").check(folder, result)
+        elif not needs_tables and _saved_without_tables(folder, result):
+            checks = [Check("the figures: the tables behind them were not saved", None)]
+            if result["game"] == "mansion":
+                check = import_module(f"{__name__}.mansion").check_without_tables
+                checks += check(result_config(result), result)
         elif result["game"] == "mansion":
             check = import_module(f"{__name__}.mansion").check
             checks = check(folder, result_config(result), result, max_steps)
@@ -33,6 +51,11 @@ def verify_folder(folder: Path, max_steps: int | None = None) -> Verdict:
     return Verdict(
         tuple(Check(claim, held if held is None else bool(held)) for claim, held in checks)
     )
+
+
+def _saved_without_tables(folder: Path, result: Mapping[str, Any]) -> bool:
+    tables = [table_path(folder / name) for name in table_names(result_config(result))]
+    return bool(tables) and not result.get("files") and not any(map(Path.exists, tables))
 
 
 def _failed(cause: str) -> Verdict:

@@ -26,25 +26,13 @@ def check_guarantee(
     folder: Path, config: MansionConfig, result: Mapping[str, Any], max_steps: int | None
 ) -> list[Check]:
     """Both bounds, every claim profile's lower bound, and what the result derives from them."""
-    guarantee, details = result["village_guarantee"], result["details"]
-    lower, upper = _bounds(guarantee)
+    details = result["details"]
+    lower, upper = _bounds(result["village_guarantee"])
     proven = _proven(result)
     tables = read_tables(folder, config, exact=proven is not None)
     profiles = _profiles(config, details["profiles"])
-    quick = [
-        Check(
-            "the guarantee and the honest bounds are those of the claim profiles",
-            close(lower, min(low for low, _ in profiles.values()))
-            and close(upper, min(high for _, high in profiles.values()))
-            and all(low <= high + SLACK for low, high in profiles.values())
-            and _bounds(details["honest"]) == profiles[claim_profiles(config)[0]],
-        ),
-        _opening(tables, details["opening"]),
-    ]
-    if proven is not None:
-        same = tuple(map(float, proven)) == (lower, upper)
-        quick.append(Check("the decimals are those of the fractions", same))
-    tolerance = stated.convergence(result, upper - lower)
+    *quick, tolerance = check_stated_bounds(config, result)
+    quick.append(_opening(tables, details["opening"]))
     if failed := [check for check in (*quick, tolerance) if not check.passed]:
         return failed
     # With private talk the searches can take minutes, and a replay shows a gross fault at once.
@@ -59,6 +47,26 @@ def check_guarantee(
         _held_to(tables, ceiling, slack, limit),
     ]
     return [*bounds, *quick, *stated.resting_on(bounds, tolerance)]
+
+
+def check_stated_bounds(config: MansionConfig, result: Mapping[str, Any]) -> list[Check]:
+    """Whether the figures agree with each other. The last check is that of the tolerance."""
+    details = result["details"]
+    lower, upper = _bounds(result["village_guarantee"])
+    profiles = _profiles(config, details["profiles"])
+    checks = [
+        Check(
+            "the guarantee and the honest bounds are those of the claim profiles",
+            close(lower, min(low for low, _ in profiles.values()))
+            and close(upper, min(high for _, high in profiles.values()))
+            and all(low <= high + SLACK for low, high in profiles.values())
+            and _bounds(details["honest"]) == profiles[claim_profiles(config)[0]],
+        )
+    ]
+    if (proven := _proven(result)) is not None:
+        same = tuple(map(float, proven)) == (lower, upper)
+        checks.append(Check("the decimals are those of the fractions", same))
+    return [*checks, stated.convergence(result, upper - lower)]
 
 
 def _bounds(entry: Mapping[str, Any]) -> Bounds:

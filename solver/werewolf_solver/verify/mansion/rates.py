@@ -61,15 +61,31 @@ def check_three_sides(
     playing = range(len(SIDES) if config.foxes else len(SIDES) - 1)
     limit = max_steps or stated.gain_limit(len(cards(config)))
     checks += [_gain(tables, side, rates[side], gains[side], limit) for side in playing]
-    tolerance = stated.resting_on(checks, stated.convergence(result, max(gains)))
+    *consistent, tolerance = check_stated_rates(config, result)
+    checks += stated.resting_on(checks, tolerance)
     checks += [
         _claims(tables, side, result["details"]["claims"][SIDES[side]]) for side in playing[1:]
     ]
+    return checks + consistent
+
+
+def check_stated_rates(config: MansionConfig, result: Mapping[str, Any]) -> list[Check]:
+    """Whether the figures agree with each other. The last check is that of the tolerance."""
+    details = result["details"]
+    gains = [chance(result["deviation_gain"][side]) for side in SIDES]
+    totals = [
+        sum(chance(one["win_probability"][side]) for side in SIDES)
+        for one in (result, *details.get("starts", ()))
+    ]
+    whole = all(abs(total - 1) <= len(SIDES) * SLACK for total in totals)
+    checks = [Check("the win rates add to 1", whole)]
     if not config.foxes:
         checks.append(Check("with no Fox, it has nothing to gain", gains[-1] == 0))
-    if "starts" in result["details"]:
+    if "starts" in details:
         checks += _starts(result)
-    return checks + tolerance
+    elif details.get("range") is not None:
+        checks.append(Check("a range comes with the starts that give it", False))
+    return [*checks, stated.convergence(result, max(gains))]
 
 
 def _claims(tables: Tables, side: int, entries: list[Mapping[str, Any]]) -> Check:
@@ -93,10 +109,6 @@ def _starts(result: Mapping[str, Any]) -> list[Check]:
         one["claims"] == details["claims"] and all(one[key] == result[key] for key in _FIGURES)
         for one in starts
     ]
-    for one in starts:
-        for key in _FIGURES:
-            for side in SIDES:
-                chance(one[key][side])
     consistent = Check(
         "the result is one of the starts listed, and the range is that of those that converged",
         any(saved)
