@@ -79,7 +79,7 @@ def test_proven_bounds_hold_the_lps_values(saved, keys):
 
 
 def test_a_proof_out_of_reach_gives_rational_bounds(monkeypatch, tmp_path):
-    monkeypatch.setattr(exact, "MAX_HISTORIES", 0)
+    monkeypatch.setattr(exact, "EXACT_HISTORIES", 0)
     result = werewolf_solver.solve("duel", exact=True, out=tmp_path)
     lower, upper = bounds(result, (2, 1))
     assert lower < Fraction(5731, 6931) < upper < lower + Fraction(1, 10**8)

@@ -13,7 +13,12 @@ from werewolf_solver._run import Answer, Control, Options
 from werewolf_solver.duel.advice import mend_own_mistakes
 from werewolf_solver.duel.closed_forms import round_equilibrium
 from werewolf_solver.duel.form import round_form, strategy_of
-from werewolf_solver.duel.match import QUICK_HISTORIES, MatchSolver, best_replies
+from werewolf_solver.duel.match import (
+    QUICK_HISTORIES,
+    MatchSolver,
+    best_replies,
+    time_for_fractions,
+)
 from werewolf_solver.engine.response import evaluate
 from werewolf_solver.formats.duel_histories import Histories
 from werewolf_solver.formats.duel_table import (
@@ -34,7 +39,7 @@ def analyse(config: DuelConfig, options: Options, control: Control) -> Answer:
     """The Duel's result fields and tables."""
     histories = Histories(config)
     if config.objective == "round":
-        return _round_alone(histories, options)
+        return _round_alone(histories, options, control)
     return _match(histories, options, control)
 
 
@@ -52,14 +57,15 @@ def _match(histories: Histories, options: Options, control: Control) -> Answer:
     solver = MatchSolver(histories, method, control)
     table, best = solver.solve(tolerance)
     proof = None
-    if options.exact:
+    if options.exact and time_for_fractions(histories, control):
         from werewolf_solver.duel.exact import prove_match
 
         proof = prove_match(solver.form, table, control)
     if proof is not None:
         table = _in_floats(proof.table)
         best = best_replies(solver.form, table)
-    values = duel_match.match_values(table, table)
+    met = duel_match.meetings(table, table)
+    values = duel_match.match_values(table, table, met)
     scores, details = [], []
     for score in open_scores(histories.config):
         level = score[0] == score[1]
@@ -77,7 +83,7 @@ def _match(histories: Histories, options: Options, control: Control) -> Answer:
                 "upper": best[score],
                 "exact_lower": str(proof.lower(score)) if proof else None,
                 "exact_upper": str(proof.upper[score]) if proof else None,
-                **duel_match.round_chances(table, table, score),
+                **duel_match.named_chances(met[score]),
             }
         )
     gap = duel_match.widest_gap(best)
@@ -96,16 +102,17 @@ def _round_table(histories: Histories, number: Any) -> DuelTable:
     return DuelTable(histories, {(0, 0): play})
 
 
-def _round_alone(histories: Histories, options: Options) -> Answer:
+def _round_alone(histories: Histories, options: Options, control: Control) -> Answer:
     if options.method == "lp" and histories.config.villager_cards > 1:
         raise InputError(
             "a round alone is not constant-sum, so no LP solves it: leave out --method lp"
         )
     form, tolerance = round_form(histories), options.tolerance or TOLERANCE
-    table = _round_table(histories, Fraction if options.exact else float)
+    rational = options.exact and time_for_fractions(histories, control)
+    table = _round_table(histories, Fraction if rational else float)
     exact = None
     proven: list[str | None] = [None, None]
-    if options.exact:
+    if rational:
         from werewolf_solver.engine.rational import exact_evaluate
 
         values, best = exact_evaluate(form, [strategy_of(table.play[0, 0]).tolist()] * 2)

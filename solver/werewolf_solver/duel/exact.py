@@ -15,16 +15,21 @@ from werewolf_solver._run import Control
 from werewolf_solver.duel.advice import default_play, shared_stake, sound_advice
 from werewolf_solver.duel.closed_forms import towards_level
 from werewolf_solver.duel.form import play_of, staked, strategy_of
-from werewolf_solver.duel.match import LEVEL, LOSS, WIN, solving_order, twin
+from werewolf_solver.duel.match import (
+    EXACT_HISTORIES,
+    LEVEL,
+    LOSS,
+    WIN,
+    solving_order,
+    time_for_fractions,
+    twin,
+)
 from werewolf_solver.engine.exact import prove
 from werewolf_solver.engine.form import SequenceForm
 from werewolf_solver.engine.rational import ExactForm, fraction, rational
 from werewolf_solver.formats.duel_table import DuelTable, Numbers
 from werewolf_solver.verify.duel_match import counted, match_values, stakes_at
 from werewolf_solver.verify.duel_round import outcome_totals
-
-MAX_HISTORIES = 10_000
-"""Past this size, no exact equilibrium is sought: the bounds come from the floats, rounded."""
 
 _DENOMINATORS = (10**5, 10**9, 10**17, 10**33)  # Each step of Newton's method doubles the digits.
 _LONGEST = 10**400
@@ -63,9 +68,9 @@ def prove_match(form: SequenceForm, near: DuelTable, control: Control) -> ExactM
     rule = default_play(histories, np.array([Fraction(stake) for stake in LEVEL]))
     rounds = {twin(config, (0, 0)): ([rule, rule], Fraction(1, 2))}
     search = _Search(form, near, control)
-    in_reach = len(histories) <= MAX_HISTORIES
+    in_reach = len(histories) <= EXACT_HISTORIES
     for score in solving_order(config):
-        if control.stopped and len(histories) > MAX_HISTORIES:
+        if not time_for_fractions(histories, control):
             return None
         control.report(f"Proving score {score[1]}-{score[0]}")
         sides = score, score[::-1]

@@ -11,7 +11,7 @@ import numpy as np
 
 from werewolf_models.duel import ROLES, deals
 from werewolf_solver.engine.form import Floats, SequenceForm, Treeplex
-from werewolf_solver.engine.response import gradient, plan_of, respond
+from werewolf_solver.engine.response import plan_of, respond
 from werewolf_solver.formats.duel_histories import GOES_ON, OUTCOMES, Histories
 from werewolf_solver.formats.duel_table import Numbers
 from werewolf_solver.verify.duel_round import HAND_SIZE
@@ -81,14 +81,11 @@ class Opponent:
     def __init__(self, form: SequenceForm, play: Floats, counted: Numbers) -> None:
         self._player = form.players[0]
         self._counted = counted
-        plans = [plan_of(self._player, strategy_of(play))] * 2
-        tree = form.tree
-        self._ends = np.array(
-            [
-                gradient(form, 0, plans, tree.leaf_probability * (tree.leaf_outcome == outcome))
-                for outcome in np.flatnonzero(counted)
-            ]
-        )
+        tree, size = form.tree, self._player.sequences
+        own, other = tree.leaf_sequences
+        reach = tree.leaf_probability * plan_of(self._player, strategy_of(play)).take(other)
+        ends = np.bincount(tree.leaf_outcome * size + own, reach, len(counted) * size)
+        self._ends = ends.reshape(-1, size)[counted]
 
     def value(self, play: Floats, stakes: Floats) -> float:
         """What `play` gets in the end."""
@@ -102,7 +99,7 @@ class Opponent:
         """What a best response gets in the end, by policy iteration from a guess of it."""
         best = -np.inf
         while True:
-            direct = (self._ends * (stakes[self._counted] - guess)[:, None]).sum(axis=0)
+            direct = np.einsum("os,o->s", self._ends, stakes[self._counted] - guess)
             guess = self._value(respond(self._player, direct).strategy, stakes)
             if not guess > best:
                 return best

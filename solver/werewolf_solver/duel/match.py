@@ -18,6 +18,8 @@ from werewolf_solver._run import Control
 from werewolf_solver.duel.advice import default_play, others_stakes, shared_stake, sound_advice
 from werewolf_solver.duel.closed_forms import towards_level
 from werewolf_solver.duel.form import Opponent, play_of, round_form, staked, strategy_of
+from werewolf_solver.engine.budget import Budget, end_early
+from werewolf_solver.engine.clock import working_seconds
 from werewolf_solver.engine.constant_sum import solve_constant_sum
 from werewolf_solver.engine.form import Floats, SequenceForm
 from werewolf_solver.formats.duel_histories import OUTCOMES, Histories
@@ -27,11 +29,28 @@ from werewolf_solver.verify.duel_match import counted, stakes_at, widest_gap
 LEVEL = np.array([1.0, 0.0, 0.5, 0.5])
 WIN, LOSS = OUTCOMES.index(Outcome.FIRST), OUTCOMES.index(Outcome.SECOND)
 QUICK_HISTORIES = 1000
+EXACT_HISTORIES = 10_000
+"""Past this size, no exact equilibrium is sought: the bounds come from the floats, rounded."""
+_FRACTION_SECONDS = 3e-4  # About what one history of one score costs in rational arithmetic.
 _ROUGH = 1e-2  # A first pass gives every score a fair strategy, in case time runs out.
 _FINEST = 1e-14
 _MOST_STEPS = 40
 _MOST_REFITS = 2
 _FEW_SCORES = 30
+_FEW_ROWS = 100_000  # Histories times scores: a table of this size is tidied in a moment.
+_CLOSING = 3  # Measurements that a stop may still set off. Bounding a score costs half of one.
+
+
+def time_for_fractions(histories: Histories, control: Control) -> bool:
+    """Whether to start on a score in rational arithmetic, which cannot be stopped part way.
+
+    If it would overrun the time limit, the run's time ends now.
+    """
+    if len(histories) <= EXACT_HISTORIES:
+        return True
+    if control.remaining < _FRACTION_SECONDS * len(histories):
+        end_early(control)
+    return not control.stopped
 
 
 def solving_order(config: DuelConfig) -> list[Score]:
@@ -99,11 +118,22 @@ class MatchSolver:
         self.form = round_form(self.histories)
         self._quick = len(self.histories) <= QUICK_HISTORIES
         self._order = solving_order(self.config)
+        self._brief = (
+            len(self._order) <= _FEW_SCORES and len(self._order) * len(self.histories) <= _FEW_ROWS
+        )
+        self._seconds, self._measuring = self.control.remaining, math.inf
+        self._run, self.control = self.control, Budget(self.control, None)
 
     @property
     def _hurried(self) -> bool:
-        """Whether time is up, with too many scores to finish each one off at once."""
-        return self.control.stopped and len(self._order) > _FEW_SCORES
+        """Whether time is up, with too large a table to finish each score off at once."""
+        return self.control.stopped and not self._brief
+
+    def _leave_time(self, measuring: float) -> None:
+        """Stop soon enough to bound every score, now that one took this long to measure."""
+        self._measuring = min(self._measuring, measuring)
+        closing = (self.config.victories**2 / 2 + _CLOSING) * self._measuring
+        self.control.time_limit = self._seconds - closing
 
     def solve(self, tolerance: float) -> tuple[DuelTable, dict[Score, float]]:
         """The table, and a perfect opponent's chances against it."""
@@ -118,9 +148,11 @@ class MatchSolver:
             table = self._table(allowed)
             best = best_replies(self.form, table)
             settled = all(one.gap <= target for one in self._rounds.values())
-            if widest_gap(best) <= tolerance or not settled or target == _FINEST:
+            if widest_gap(best) <= tolerance or not settled or target == _FINEST or self._hurried:
                 break
             allowed *= 0.7 * tolerance / widest_gap(best)
+        if self.control.stopped and widest_gap(best) > tolerance:
+            end_early(self._run)
         return table, best
 
     def _sweep(self, target: float) -> None:
@@ -184,7 +216,7 @@ class MatchSolver:
                 share = shared_stake(found.stakes) / shared_stake(model.stakes)
                 plays = [towards_level(self.histories, play, share) for play in model.plays]
                 found = self._measured(score, plays, stakes)
-                if found.gap <= target:
+                if found.gap <= target or self._hurried:
                     break
             starts.append(found)
         if starts:
@@ -196,10 +228,11 @@ class MatchSolver:
         return self._measured(score, rule, stakes)
 
     def _measured(self, score: Score, plays: list[Floats], stakes: Floats) -> _Round:
-        counts = counted(self.config, score)
+        began, counts = working_seconds(), counted(self.config, score)
         first, second = (Opponent(self.form, play, counts) for play in plays)
         value = 0.5 if score[0] == score[1] else second.value(plays[0], stakes)
         gap = second.best(stakes, value) + first.best(others_stakes(stakes), -value)
+        self._leave_time(working_seconds() - began)
         return _Round(plays, np.where(counts, stakes, value), value, gap)
 
     def _table(self, allowed: float) -> DuelTable:

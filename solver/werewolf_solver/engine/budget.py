@@ -21,3 +21,8 @@ class Budget(Control):
     def remaining(self) -> float:
         """Seconds left of this share, or of the run if that has fewer."""
         return min(super().remaining, self._run.remaining)
+
+
+def end_early(run: Control) -> None:
+    """Count the run's time as spent, because what is left is too little for its next step."""
+    run.time_limit = run.elapsed

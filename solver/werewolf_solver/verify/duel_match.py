@@ -14,6 +14,7 @@ from werewolf_solver.formats.duel_histories import OUTCOMES
 from werewolf_solver.formats.duel_table import DuelTable, Numbers
 from werewolf_solver.verify.duel_round import (
     Lookahead,
+    before_the_deal,
     number_of,
     other_reach,
     outcome_chances,
@@ -42,12 +43,26 @@ def stakes_at(
     return np.array(list(stakes(config, score, values, number).values()))
 
 
-def match_values(table: DuelTable, other: DuelTable) -> dict[Score, float]:
-    """The chance that `table` wins against `other`, from each score."""
-    config = table.histories.config
+def meetings(table: DuelTable, other: DuelTable) -> dict[Score, Numbers]:
+    """The `outcome_chances` at each score. Scores that share their arrays share the work."""
+    known: dict[tuple[int, int], Numbers] = {}
+    found = {}
+    for score, own in table.play.items():
+        reply = other.play[score[::-1]]
+        if (pair := (id(own), id(reply))) not in known:
+            known[pair] = outcome_chances(table.histories, own, reply)
+        found[score] = known[pair]
+    return found
+
+
+def match_values(
+    table: DuelTable, other: DuelTable, met: Mapping[Score, Numbers] | None = None
+) -> dict[Score, float]:
+    """The chance that `table` wins against `other`, from each score. `met` has their `meetings`."""
+    config, met = table.histories.config, met or meetings(table, other)
     values = dict.fromkeys(open_scores(config), 0.0)
     for score in latest_first(config):
-        chances = outcome_totals(table.histories, table.play[score], other.play[score[::-1]])
+        chances = before_the_deal(table.histories, met[score])
         chances *= counted(config, score)
         values[score] = float(chances @ stakes_at(config, score, values) / chances.sum())
     return values
@@ -106,7 +121,13 @@ def row_numbers(table: DuelTable, score: Score, values: Mapping[Score, float]) -
 
 def round_chances(table: DuelTable, other: DuelTable, score: Score) -> dict[str, float]:
     """How a round at this score ends for each deal, for the player who follows `table`."""
-    chances = outcome_chances(table.histories, table.play[score], other.play[score[::-1]])
+    return named_chances(
+        outcome_chances(table.histories, table.play[score], other.play[score[::-1]])
+    )
+
+
+def named_chances(chances: Numbers) -> dict[str, float]:
+    """The `outcome_chances` that a result states."""
     won, both = OUTCOMES.index(Outcome.FIRST), OUTCOMES.index(Outcome.BOTH)
     return {
         "villager_beats_werewolf": float(chances[0, 1, won]),

@@ -136,5 +136,9 @@ def outcome_chances(histories: Histories, own: Numbers, other: Numbers) -> Numbe
 
 def outcome_totals(histories: Histories, own: Numbers, other: Numbers) -> Numbers:
     """The chance of each outcome before the deal."""
-    chances = deal(histories, own)[:, :, None] * outcome_chances(histories, own, other)
-    return np.asarray(chances.sum(axis=(0, 1)))
+    return before_the_deal(histories, outcome_chances(histories, own, other))
+
+
+def before_the_deal(histories: Histories, chances: Numbers) -> Numbers:
+    """The chance of each outcome, from its `outcome_chances` under each deal."""
+    return np.asarray((deal(histories, chances)[:, :, None] * chances).sum(axis=(0, 1)))
