@@ -116,7 +116,6 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
     assert contents(out) == contents(tmp_path / "local")
 
 
-@pytest.mark.lowest
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_a_sweep_that_ends_stops_its_running_point(
     start, scheduler, start_worker, solve_command, wait_for, tmp_path, ending
@@ -135,7 +134,6 @@ def no_second_try(monkeypatch):
     monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
 
 
-@pytest.mark.lowest
 def test_a_workers_memory_limit_is_named_with_its_cure(
     no_second_try, scheduler, start_worker, run_solve, tmp_path
 ):
