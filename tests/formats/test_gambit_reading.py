@@ -126,6 +126,7 @@ def test_constant_sum_is_judged_exactly_and_on_whole_paths(read):
         ("EFG 2 R", "PNG", "line 1: expected EFG 2 R or NFG 1 R"),
         ('{ "Wolf" "Knight" }', "{ }", "line 1: the game has no players"),
         ("1/6", "1/12", "line 3: the probabilities add to 11/12"),
+        ("1/6", f"{10**30 - 6}/{6 * 10**30}", "line 3: the probabilities add to 1e-30 less than 1"),
         ('1/3 "half" 1/6', '0.3 "half" 0.1', "line 3: the probabilities add to 9/10"),
         ('1/3 "half" 1/6', '2/3 "half" -1/6', "line 3: a probability is negative"),
         ('"half" 1/6', '"half"', "line 3: a number is missing"),

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from werewolf_models.errors import InputError, TooLargeError
 from werewolf_solver.formats.gambit.scanner import STRING, check_list
-from werewolf_solver.formats.numbers import MOST_ROUNDING, parse_number
+from werewolf_solver.formats.numbers import MOST_ROUNDING, parse_number, wrong_sum
 
 MAX_BITS = 200_000  # Of a sum or product of the file's numbers: about 60,000 digits.
 
@@ -44,8 +44,8 @@ def read_probabilities(actions: str) -> tuple[tuple[Fraction, ...], bool]:
     for errors in _readings(numbers):
         if mended := _mended(numbers, counts, errors):
             return tuple(mended[spelling] for spelling in spellings), True
-    shown = total if bits(total) < 60 else f"about {float(min(total, Fraction(10**300))):.12g}"
-    raise InputError(f"the probabilities add to {shown}, not 1")
+    fault = f"add to {total}, not 1" if bits(total) < 60 else wrong_sum(total)
+    raise InputError(f"the probabilities {fault}")
 
 
 def _mended(numbers: _Spelt, counts: Counter[str], errors: _Spelt) -> _Spelt | None:
