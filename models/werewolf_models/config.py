@@ -1,14 +1,18 @@
 """The keys of both games, with the printed game as the default."""
 
-import re
 from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
 import msgspec
 
-from werewolf_models.errors import InputError, TooLargeError, canonical, nearest, quoted
+from werewolf_models import values
+from werewolf_models.errors import InputError, canonical, nearest, quoted
+from werewolf_models.mansion import own_cards
+from werewolf_models.mansion.own_cards import OwnCard
+from werewolf_models.mansion.refusals import check_mansion
 
-MAX_COUNT = 1000
+ClaimDay = int | Literal["never", "called"]
+CLAIM_WORDS = ("never", "called")
 
 
 class DuelConfig(
@@ -53,16 +57,21 @@ class MansionConfig(
     repeat_guard: bool = True
     visible_guard: bool = False
     first_night_look: bool = False
+    madmen: int = 0
+    hunters: int = 0
+    masons: int = 0
+    cards: tuple[OwnCard, ...] = ()
+    seer_claims_on: ClaimDay = 1
+    medium_claims_on: ClaimDay = 1
+    knight_claims_on: ClaimDay = 1
+    vote: Literal["plan", "counted"] = "plan"
+    opening_night: Literal["none", "look", "full"] = "none"
+    skips: int = 0
 
 
 Config = DuelConfig | MansionConfig
 
 GAMES: dict[str, type[Config]] = {"duel": DuelConfig, "mansion": MansionConfig}
-_TRUTH = {
-    **dict.fromkeys(("true", "yes", "on", "1"), True),
-    **dict.fromkeys(("false", "no", "off", "0"), False),
-}
-_SINGLE_CARDS = ("seers", "mediums", "knights", "foxes")
 # Keys that people expect, where spelling is no guide to what they want.
 _MISTAKEN: dict[tuple[type[Config], str], str] = {
     (MansionConfig, "players"): "there is one player for each card, so set how many there are of "
@@ -72,9 +81,17 @@ _MISTAKEN: dict[tuple[type[Config], str], str] = {
 
 
 def config_keys(config: Config) -> dict[str, Any]:
-    """Every key of a config, `game` first, as plain values."""
+    """Every key of a config, `game` first, as plain values. `cards` is left out if empty."""
     keys: dict[str, Any] = msgspec.to_builtins(config)
+    if isinstance(config, MansionConfig) and keys.pop(own_cards.KEY):
+        keys[own_cards.KEY] = own_cards.as_tables(config.cards)
     return keys
+
+
+def key_name(key: str) -> str:
+    """A key as we spell it. The name in `cards.NAME.KEY` is the user's text, and stays as it is."""
+    parts = own_cards.split_key(key)
+    return canonical(key) if parts is None else ".".join((own_cards.KEY, *parts))
 
 
 def game_named(name: object) -> type[Config]:
@@ -88,7 +105,8 @@ def game_named(name: object) -> type[Config]:
 def parse_setting(kind: type[Config], key: str, value: object) -> tuple[str, Any]:
     """One key and its value in their proper spelling and type. The value may be text."""
     types = kind.__annotations__
-    name = canonical(key)
+    parts = own_cards.split_key(key)
+    name = canonical(key) if parts is None else own_cards.KEY
     if name not in types:
         game = kind.__struct_config__.tag
         for other, other_kind in GAMES.items():
@@ -96,29 +114,17 @@ def parse_setting(kind: type[Config], key: str, value: object) -> tuple[str, Any
                 raise InputError(f"{name} is a key of the {other}, not of the {game}")
         hint = _MISTAKEN.get((kind, name)) or nearest(key, types)
         raise InputError(f"the {game} has no key {quoted(key)}; {hint}")
-    text = str(value).strip().strip("\"'").strip()
+    if parts is not None:
+        return key_name(key), own_cards.parse_field(*parts, value)
+    if name == own_cards.KEY:
+        return name, own_cards.parse_tables(value)
     if types[name] is int:
-        return name, _count(name, text)
-    word = canonical(text)
+        return name, values.count(name, value)
     if types[name] is bool:
-        if word not in _TRUTH:
-            raise InputError(f"{name} must be true or false, not {quoted(text)}")
-        return name, _TRUTH[word]
-    choices = get_args(types[name])
-    if word not in choices or value is None:
-        raise InputError(f"{name} cannot be {quoted(text)}; {nearest(text, choices)}")
-    return name, word
-
-
-def _count(name: str, text: str) -> int:
-    whole = re.fullmatch(r"([+-]?)0*([1-9][0-9]*|0)(?:[.,]0{1,2})?", text)
-    if whole is None:
-        raise InputError(f"{name} must be a whole number, not {quoted(text)}")
-    if whole[1] == "-":
-        raise InputError(f"{name} cannot be negative")
-    if len(whole[2]) > len(str(MAX_COUNT)) or int(whole[2]) > MAX_COUNT:
-        raise TooLargeError(f"{name} = {quoted(text)} is too large: no count may pass {MAX_COUNT}")
-    return int(whole[2])
+        return name, values.truth(name, value)
+    if types[name] == ClaimDay:
+        return name, values.day(name, value, CLAIM_WORDS)
+    return name, values.choice(name, value, get_args(types[name]))
 
 
 def make_config(keys: Mapping[str, object], settings: Mapping[str, object] | None = None) -> Config:
@@ -140,11 +146,16 @@ def with_settings(config: Config, settings: Mapping[str, object]) -> Config:
             changes.update([parse_setting(type(config), str(key), value)])
         elif game_named(value) is not type(config):
             raise InputError("game cannot be changed: start from a config of the other game")
+    if isinstance(config, MansionConfig):
+        dotted = {key: parts for key in changes if (parts := own_cards.split_key(key))}
+        fields = {parts: changes.pop(key) for key, parts in dotted.items()}
+        tables = changes.get(own_cards.KEY, own_cards.as_tables(config.cards))
+        changes[own_cards.KEY] = own_cards.from_tables(tables, fields)
     changed = msgspec.structs.replace(config, **changes)
     if isinstance(changed, DuelConfig):
         _check_duel(changed)
     else:
-        _check_deck(changed)
+        check_mansion(changed)
     return changed
 
 
@@ -152,17 +163,3 @@ def _check_duel(config: DuelConfig) -> None:
     for name in ("victories", "villager_cards", "days", "footprints"):
         if getattr(config, name) < 1:
             raise InputError(f"{name} must be at least 1")
-
-
-def _check_deck(config: MansionConfig) -> None:
-    for name in _SINGLE_CARDS:
-        if getattr(config, name) > 1:
-            raise InputError(f"{name} must be 0 or 1, not {getattr(config, name)}")
-    if config.werewolves < 1:
-        raise InputError("werewolves must be at least 1: a deck needs a Werewolf")
-    village = config.villagers + config.seers + config.mediums + config.knights
-    if village <= config.werewolves:
-        raise InputError(
-            "a deck needs more village roles (villagers, seers, mediums and knights) than "
-            f"werewolves, but has {village} against {config.werewolves}"
-        )

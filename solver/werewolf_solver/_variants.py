@@ -4,8 +4,12 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any
 
+from msgspec.structs import replace
+
 from werewolf_models.config import MansionConfig, with_settings
 from werewolf_models.errors import InputError
+from werewolf_models.mansion.cards import CLAIM_KEYS
+from werewolf_models.mansion.rules import Rules
 
 Keys = Mapping[str, Any]
 """A config's keys with their values. They may not make a valid game."""
@@ -34,6 +38,27 @@ _RULE_NEEDS = {
     "first_night_look": "seers",
 }
 HOUSE_RULES = tuple(_RULE_NEEDS)
+TABLE_RULES = (*CLAIM_KEYS.values(), "vote", "opening_night", "skips")
+MORE_CARDS = ("madmen", "hunters", "masons", "cards")
+
+
+def without_idle_keys(config: MansionConfig) -> MansionConfig:
+    """The same game, with the default for each table rule that does nothing in it."""
+    rules = Rules(config)
+    hidden = {*rules.never, *rules.late} if rules.open else set()
+    return replace(
+        config,
+        **{key: 1 for role, key in CLAIM_KEYS.items() if role not in hidden},
+        opening_night=config.opening_night if rules.opening else "none",
+        cards=tuple(card for card in config.cards if card.count),
+    )
+
+
+def tree_only_keys(config: MansionConfig) -> list[str]:
+    """The keys in effect that only the true tree can solve, and that `advise` cannot follow."""
+    config, printed = without_idle_keys(config), MansionConfig()
+    keys = (*MORE_CARDS, *TABLE_RULES)
+    return [key for key in keys if getattr(config, key) != getattr(printed, key)]
 
 
 def swaps_in(keys: Keys) -> list[str]:

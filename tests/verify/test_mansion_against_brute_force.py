@@ -7,7 +7,7 @@ import pytest
 from mansion_decks import deck
 from verify.labelled import BruteForce, random_tables
 from werewolf_models.mansion.deck import claim_profiles
-from werewolf_solver.verify.mansion.opening import profile_of
+from werewolf_solver.verify.mansion.opening import within
 from werewolf_solver.verify.mansion.tables import Tables
 
 
@@ -53,7 +53,7 @@ def test_both_bounds(config):
     assert upper <= tables.best_response(0, at_least=upper * 2) <= upper * 2
     assert tables.rates()[0] == brute.value(0, responds=False)
     for profile in claim_profiles(config):
-        lower = 1 - brute.value(1, responds=True, first=lambda c, p=profile: profile_of(c) == p)
+        lower = 1 - brute.value(1, responds=True, first=within(tables.game, profile))
         assert tables.secured(profile) == lower
         assert tables.floor(profile) <= lower
 

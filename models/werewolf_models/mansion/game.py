@@ -1,71 +1,151 @@
-"""The rules of the Mansion, with labelled seats, for every deck, kind of talk and house rule."""
+"""The Mansion with labelled seats, for every deck, kind of talk and house rule.
 
-from collections.abc import Iterable
+A solver may rely on the following. `tests/models/test_mansion_contract.py` holds it.
+
+- Reseating a position reseats its actions, their results and what is observed, and nothing else.
+  TWO_DIE is the only fact with an unordered pair of seats.
+- Chance picks uniformly among `actions`. An action of a side is never empty.
+- The game is over when the phase is END. A Hunter's shot comes before the end check, so
+  `winner` alone does not tell that.
+- With open talk, every other side sees each fact of a Village action verbatim, no later than the
+  move in which the Village next observes something.
+- Between two observations of the Village, each other side moves at most once. Just after each
+  observation, whether the Village is to move follows from what it has observed.
+- The set of facts that a side has observed since its last move tells what it observed when: no
+  other observation that could have come at some point is a subset of it. A table's `if` needs that,
+  and it is why liars sometimes have to pass.
+"""
+
+from collections.abc import Callable
 from fractions import Fraction
-from itertools import chain, product
 from typing import Final
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.game import CHANCE, END, Move
+from werewolf_models.mansion import day, night, past, talk
 from werewolf_models.mansion import facts as say
-from werewolf_models.mansion.deck import arrangements, cards, claimable, medium_answers
-from werewolf_models.mansion.facts import (
-    DEAD,
-    FOX,
-    KNIGHT,
-    MEDIUM,
-    NOBODY,
-    NOT_WEREWOLF,
-    SEER,
-    VILLAGE_ROLES,
-    VILLAGER,
-    WEREWOLF,
-    Fact,
-    Facts,
-)
+from werewolf_models.mansion.facts import NOBODY, VILLAGER, Fact, Facts
 from werewolf_models.mansion.position import Phase, Position
+from werewolf_models.mansion.rules import (
+    MERGED_SIDES,
+    SIDES,
+    VILLAGE,
+    WEREWOLVES,
+    Rules,
+    Seen,
+    Step,
+)
 
-VILLAGE: Final = 0
-SIDES: Final = ("village", "werewolves", "fox")
-MERGED_SIDES: Final = ("village", "adversary")
+__all__ = ["MERGED_SIDES", "SIDES", "VILLAGE", "Mansion", "Seen"]
 
-Seen = tuple[Facts, ...]
-"""What each side observes."""
+_PLAY: Final[dict[Phase, Callable[[Rules, Position, Facts], Step]]] = {
+    Phase.DEAL: talk.deal,
+    Phase.FIRST_LOOK: talk.first_look,
+    Phase.CLAIM: talk.claim,
+    Phase.HEAR: talk.hear,
+    Phase.EXECUTE: day.choose,
+    Phase.ANSWER: day.answer,
+    Phase.VOTE: day.vote,
+    Phase.TIE: day.settle_tie,
+    Phase.SHOOT: day.shoot,
+    Phase.ORDER: night.give_orders,
+    Phase.WAIT: night.wait,
+    Phase.LOT: night.draw_lots,
+    Phase.ATTACK: night.attack,
+    Phase.DAWN: night.number_victims,
+    Phase.DAWN_SHOOT: day.shoot,
+    Phase.REPORT: talk.report,
+}
+_ACTIONS: Final[dict[Phase, Callable[[Rules, Position], list[Facts]]]] = {
+    Phase.DEAL: talk.deals,
+    Phase.FIRST_LOOK: talk.first_looks,
+    Phase.EXECUTE: day.choices,
+    Phase.ANSWER: day.answers,
+    Phase.VOTE: day.votes,
+    Phase.TIE: day.tied,
+    Phase.SHOOT: day.targets,
+    Phase.ORDER: night.orders,
+    Phase.LOT: night.lots,
+    Phase.ATTACK: night.attacks,
+    Phase.DAWN: night.numberings,
+    Phase.DAWN_SHOOT: day.targets,
+}
+# The phases in which the liars' sides move one after another: who must, and what a side may do.
+_IN_TURN: Final[
+    dict[
+        Phase,
+        tuple[
+            Callable[[Rules, Position], list[int]], Callable[[Rules, Position, int], list[Facts]]
+        ],
+    ]
+] = {
+    Phase.CLAIM: (Rules.liars, talk.claims),
+    Phase.WAIT: (night.waiting, night.passes),
+    Phase.REPORT: (talk.false_reporters, talk.reports),
+}
+_MOVER: Final = {
+    **dict.fromkeys((Phase.EXECUTE, Phase.SHOOT, Phase.DAWN_SHOOT), VILLAGE),
+    **dict.fromkeys((Phase.VOTE, Phase.ATTACK), WEREWOLVES),
+}
+# The Village cannot tell these phases from the ones that they map to.
+_SEEMS: Final = {
+    **dict.fromkeys((Phase.FIRST_LOOK, Phase.CLAIM, Phase.REPORT), Phase.HEAR),
+    **dict.fromkeys((Phase.WAIT, Phase.LOT, Phase.DAWN), Phase.ATTACK),
+    Phase.TIE: Phase.VOTE,
+}
+_ALOUD: Final = (say.COMES_OUT, say.CHALLENGE, say.ACCUSE, say.ACCUSE_NOBODY)
 
 
 class Mansion:
     """The Mansion as a `Game`, and move by move in facts through `actions` and `play`.
 
-    For the guarantee, the Werewolves and the Fox are one player. With no talk, every move is
-    chance's. Chance always picks uniformly among `actions`.
+    For the guarantee, all the liars are one player. With no talk, every move is chance's.
     """
 
     def __init__(self, config: MansionConfig) -> None:
         self.config = config
-        self._silent = config.talk == "none"
-        self._open = config.talk == "open"
-        merged = config.analysis == "guarantee" and not self._silent
-        self.players: tuple[str, ...] = MERGED_SIDES if merged else SIDES
-        self._side = {WEREWOLF: 1, FOX: 1 if merged else 2}
-        self._medium_answers = medium_answers(config)
-        self._nothing: Seen = ((),) * len(self.players)
+        self.rules = rules = Rules(config)
+        self.players = rules.players
+        self.winner = rules.winner
+        self.members = rules.members
+        self.liars = rules.liars
+        hides = rules.never or rules.late or config.opening_night == "full"
+        self.informed = rules.open and rules.merged and not hides
+        """Whether there is one adversary, who moves only once before the claims are heard, and
+        from then on can tell the whole position, but for tonight's orders, from `known` and the
+        public history."""
 
     def start(self) -> Position:
         """The position before the deal."""
         return Position(Phase.DEAL)
 
     def mover(self, position: Position) -> int:
-        """The side to move, or CHANCE, or END. A step with nothing to choose is chance's."""
-        phase = position.phase
+        """The side to move, or CHANCE, or END. A step that no side has a part in is chance's."""
+        rules, phase = self.rules, position.phase
         if phase == Phase.END:
             return END
-        if self._silent or phase in (Phase.DEAL, Phase.FIRST_LOOK, Phase.HEAR):
+        if rules.silent:
             return CHANCE
         if phase == Phase.ORDER:
-            return VILLAGE if SEER in position.claims or KNIGHT in position.claims else CHANCE
-        if phase == Phase.EXECUTE:
-            return VILLAGE
-        return self._side[FOX if phase in (Phase.FOX_CLAIM, Phase.FOX_REPORT) else WEREWOLF]
+            return VILLAGE if night.has_orders(rules, position) else CHANCE
+        if phase in _IN_TURN:
+            if rules.merged:
+                return WEREWOLVES
+            return rules.next_side(position, _IN_TURN[phase][0](rules, position)) or CHANCE
+        if phase == Phase.ANSWER:
+            return rules.side.get(position.roles[position.pending[0].seat], CHANCE)
+        return _MOVER.get(phase, CHANCE)
+
+    def actions(self, position: Position) -> list[Facts]:
+        """What the mover may do."""
+        phase = position.phase
+        if phase in _IN_TURN:
+            return _IN_TURN[phase][1](self.rules, position, self.mover(position))
+        return _ACTIONS[phase](self.rules, position) if phase in _ACTIONS else [()]
+
+    def play(self, position: Position, action: Facts) -> Step:
+        """The position after one of `actions`, and what each side observes of it."""
+        return _PLAY[position.phase](self.rules, position, action)
 
     def moves(self, position: Position) -> list[Move[Position]]:
         """Every move, labelled in words."""
@@ -78,235 +158,73 @@ class Mansion:
             moves.append(Move(say.to_text(action) or "go on", after, observed, probability))
         return moves
 
+    def wins(self, side: int, winner: int | None) -> bool:
+        """Whether a side is the winner, or shares its win."""
+        return self.rules.wins_with[side] == winner
+
     def payoffs(self, position: Position) -> tuple[Fraction, ...]:
-        """One for the winning side."""
+        """One for each side that wins."""
         winner = self.winner(position.roles)
-        return tuple(Fraction(side == winner) for side in range(len(self.players)))
+        return tuple(Fraction(self.wins(side, winner)) for side in range(len(self.players)))
 
-    def winner(self, roles: tuple[str, ...]) -> int | None:
-        """The end check: the side that has won, or None if the game goes on."""
-        werewolves, foxes = roles.count(WEREWOLF), roles.count(FOX)
-        others = len(roles) - roles.count(DEAD) - werewolves
-        if 0 < werewolves < (others if self.config.fox_counts else others - foxes):
-            return None
-        if foxes:
-            return self._side[FOX]
-        return self._side[WEREWOLF] if werewolves else VILLAGE
+    def is_first_claims(self, position: Position) -> bool:
+        """Whether a side is about to make its claims of day 1."""
+        return position.phase == Phase.CLAIM and not talk.coming(position)
 
-    def members(self, position: Position, side: int) -> list[int]:
-        """The living seats of the Werewolves, the Fox or the adversary. The Village has none."""
-        return [seat for seat, role in enumerate(position.roles) if self._side.get(role) == side]
+    def profile(self, action: Facts) -> tuple[str, ...]:
+        """The roles that a side claims on day 1, in the order of `deck.claim_profiles`."""
+        roles = [fact.word for fact in action if fact.kind == say.CLAIMS]
+        return tuple(sorted(roles, key=self.rules.claimable.index))
 
-    def actions(self, position: Position) -> list[Facts]:
-        """What the mover may do."""
-        living, roles = position.living, position.roles
-        match position.phase:
-            case Phase.DEAL:
-                return [
-                    tuple(Fact(say.IS, seat, word=role) for seat, role in enumerate(deal))
-                    for deal in arrangements(cards(self.config))
-                ]
-            case Phase.FIRST_LOOK:
-                seer = roles.index(SEER)
-                shown = (seat for seat in living if seat != seer and roles[seat] in VILLAGE_ROLES)
-                return [(Fact(say.NAMES, seer, seat),) for seat in shown]
-            case Phase.CLAIM | Phase.FOX_CLAIM:
-                liars = self.members(position, self.mover(position))
-                return _jointly(self._false_claims(seat, living) for seat in liars)
-            case Phase.EXECUTE:
-                return [(Fact(say.EXECUTE, seat),) for seat in living]
-            case Phase.ORDER:
-                sent = (seat for seat in living if position.claims[seat] in (SEER, KNIGHT))
-                return _jointly(self._orders(position, seat, living) for seat in sent)
-            case Phase.ATTACK:
-                locked = _target(position, KNIGHT) if self.config.visible_guard else NOBODY
-                prey = (seat for seat in living if roles[seat] != WEREWOLF and seat != locked)
-                return [(Fact(say.ATTACK, seat),) for seat in prey]
-            case Phase.REPORT | Phase.FOX_REPORT:
-                liars = self._false_reporters(position, self.mover(position))
-                return _jointly(self._false_reports(position, seat) for seat in liars)
-        return [()]
-
-    def play(self, position: Position, action: Facts) -> tuple[Position, Seen]:
-        """The position after one of `actions`, and what each side observes of it."""
-        match position.phase:
-            case Phase.DEAL:
-                return self._deal(action)
-            case Phase.FIRST_LOOK if self._silent:
-                looked = (Fact(say.LOOKED_AT, action[0].other),)
-                return position._replace(phase=Phase.EXECUTE, memory=looked), self._nothing
-            case Phase.EXECUTE:
-                return self._execute(position, action[0].seat)
-            case Phase.ORDER:
-                return self._give_orders(position, action)
-            case Phase.ATTACK:
-                return self._dawn(position, action[0].seat)
-            case Phase.HEAR:
-                return self._hear(position)
-        return self._speak(position, action), self._nothing
+    def most_claims(self, position: Position) -> int:
+        """In the phase CLAIM, a bound on the number of `actions`, which may be too many to list."""
+        return talk.most_claims(self.rules, position, self.mover(position))
 
     def known(self, position: Position, side: int) -> Facts:
         """What a side is sure to know of a position, however it came about.
 
-        A side knows its own living members. With open talk the merged adversary can tell every
-        role from the claims, and so it knows what the true Seer and Medium will report.
+        A side knows its own living members. An `informed` adversary can tell every role from the
+        claims, and so it knows what the true Seer and Medium will report.
         """
         if side == VILLAGE:
             return ()
         ours = self.members(position, side)
         facts = [Fact(say.IS, seat, word=position.roles[seat]) for seat in ours]
         facts.append(Fact(say.OURS_LIVE, word=str(len(ours))))
-        if self._open and self.players == MERGED_SIDES:
-            found = (say.SEER_FOUND, position.seer_found), (say.MEDIUM_FOUND, position.medium_found)
-            facts += [Fact(kind, word=word) for kind, word in found if word]
+        if self.informed:
+            facts += [fact for fact in position.memory if fact.kind in talk.FINDINGS]
         return tuple(sorted(facts))
 
-    def _false_claims(self, seat: int, living: list[int]) -> list[Facts]:
-        options: list[Facts] = []
-        for role in claimable(self.config):
-            claim = Fact(say.CLAIMS, seat, word=role)
-            if role == SEER and self.config.first_night_look:
-                options += [(claim, Fact(say.NAMES, seat, to)) for to in living if to != seat]
-            else:
-                options.append((claim,))
-        return options
+    def public(self, position: Position) -> Position:
+        """What the Village knows of a position: the claims for roles, and nothing hidden.
 
-    def _orders(self, position: Position, seat: int, living: list[int]) -> list[Facts]:
-        kind = say.LOOKS if position.claims[seat] == SEER else say.GUARDS
-        orders = [Fact(kind, seat, target) for target in living if target != seat]
-        if kind == say.GUARDS:
-            return [(order,) for order in orders if order not in position.memory]
-        new = [order for order in orders if Fact(say.LOOKED_AT, order.other) not in position.memory]
-        return [(order,) for order in new or orders]
+        Where the Village is to move, it has the same `actions` as the position itself.
+        """
+        phase, _, claims, pending, memory = position
 
-    def _false_reporters(self, position: Position, side: int) -> list[int]:
-        ours = self.members(position, side)
-        return [seat for seat in ours if position.claims[seat] in (SEER, MEDIUM)]
+        def given(fact: Fact) -> bool:
+            return fact.kind in (say.LOOKS, say.GUARDS) and claims[fact.seat] != VILLAGER
 
-    def _false_reports(self, position: Position, seat: int) -> list[Facts]:
-        words = (NOT_WEREWOLF, WEREWOLF) if position.claims[seat] == SEER else self._medium_answers
-        return [(Fact(say.SAYS, seat, word=word),) for word in words]
-
-    def _deal(self, dealt: Facts) -> tuple[Position, Seen]:
-        roles = tuple(fact.word for fact in dealt)
-        claims = tuple(role if role in VILLAGE_ROLES else VILLAGER for role in roles)
-        if self.config.first_night_look and SEER in roles:
-            phase = Phase.FIRST_LOOK
-        else:
-            phase = Phase.EXECUTE if self._silent else Phase.CLAIM
-        return Position(phase, roles, claims), self._to_own_side(roles, dealt)
-
-    def _speak(self, position: Position, said: Facts) -> Position:
-        """Note what one side says, and pass to the next that has something to say."""
-        phase = Phase.HEAR
-        fox_apart = self._side[FOX] != self._side[WEREWOLF]
-        if position.phase == Phase.FIRST_LOOK:
-            phase = Phase.CLAIM
-        elif position.phase == Phase.CLAIM and fox_apart and FOX in position.roles:
-            phase = Phase.FOX_CLAIM
-        elif position.phase == Phase.REPORT and fox_apart and self._false_reporters(position, 2):
-            phase = Phase.FOX_REPORT
-        return position._replace(phase=phase, pending=tuple(sorted(position.pending + said)))
-
-    def _hear(self, position: Position) -> tuple[Position, Seen]:
-        """Add the truthful words to the lies, and give them all out at once."""
-        roles, claims, said = position.roles, position.claims, list(position.pending)
-        if false_claims := {fact.seat: fact.word for fact in said if fact.kind == say.CLAIMS}:
-            claims = tuple(false_claims.get(seat, role) for seat, role in enumerate(roles))
-            honest = (seat for seat in range(len(roles)) if seat not in false_claims)
-            said += [Fact(say.CLAIMS, seat, word=roles[seat]) for seat in honest]
-        for role, word in ((SEER, position.seer_found), (MEDIUM, position.medium_found)):
-            if word:
-                said.append(Fact(say.SAYS, roles.index(role), word=word))
-        heard = tuple(sorted(said))
-        seen = (heard,) * len(self.players) if self._open else (heard, *self._nothing[1:])
-        return Position(Phase.EXECUTE, roles, claims, (), position.memory), seen
-
-    def _execute(self, position: Position, seat: int) -> tuple[Position, Seen]:
-        role = position.roles[seat]
-        after, revealed = self._kill(position, {seat}, Phase.ORDER, position.memory)
-        if MEDIUM in after.roles and after.phase != Phase.END and not self._silent:
-            after = after._replace(
-                medium_found=role if self.config.medium == "role" else _side(role)
-            )
-        public = tuple(sorted((Fact(say.EXECUTE, seat), *revealed)))
-        return after, (public,) * len(self.players)
-
-    def _give_orders(self, position: Position, orders: Facts) -> tuple[Position, Seen]:
-        after = position._replace(phase=Phase.ATTACK, pending=orders)
-        sent = tuple(sorted([Fact(say.SENT, order.seat, order.other) for order in orders]))
-        seen = self._to_own_side(position.roles, sent)
-        if self.config.visible_guard:
-            locked = _target(after, KNIGHT)
-            lock = Fact(say.UNLOCKED) if locked == NOBODY else Fact(say.LOCKED, locked)
-            seen = (seen[0], tuple(sorted((*seen[1], lock))), *seen[2:])
-        return after, seen
-
-    def _dawn(self, position: Position, attacked: int) -> tuple[Position, Seen]:
-        roles, orders = position.roles, position.pending
-        looked = _target(position, SEER)
-        dead = set()
-        if attacked != _target(position, KNIGHT) and roles[attacked] != FOX:
-            dead.add(attacked)
-        if looked != NOBODY and roles[looked] == FOX:
-            dead.add(looked)
-
-        memory = {fact for fact in position.memory if fact.kind == say.LOOKED_AT}
-        if self._silent and looked != NOBODY:
-            memory.add(Fact(say.LOOKED_AT, looked))
-        if not self.config.repeat_guard:
-            memory.update(order for order in orders if order.kind == say.GUARDS)
-        phase = Phase.EXECUTE if self._silent else Phase.HEAR
-        after, revealed = self._kill(position, dead, phase, sorted(memory))
-
-        if after.phase == Phase.HEAR:
-            if self._false_reporters(after, self._side[WEREWOLF]):
-                phase = Phase.REPORT
-            elif self._false_reporters(after, self._side[FOX]):
-                phase = Phase.FOX_REPORT
-            medium_found = position.medium_found if MEDIUM in after.roles else ""
-            seer_found = _side(roles[looked]) if SEER in after.roles else ""
-            after = Position(
-                phase, after.roles, after.claims, (), after.memory, medium_found, seer_found
-            )
-        public = tuple(sorted((say.deaths(dead), *revealed, *(orders if self._open else ()))))
-        return after, (public,) * len(self.players)
-
-    def _kill(
-        self, position: Position, dead: set[int], phase: Phase, memory: Iterable[Fact]
-    ) -> tuple[Position, list[Fact]]:
-        """Remove the dead and make the end check. Also gives the roles that become public."""
-        roles, claims = list(position.roles), list(position.claims)
-        revealed = []
-        for seat in dead:
-            if self.config.reveal_roles:
-                revealed.append(Fact(say.IS, seat, word=roles[seat]))
-            roles[seat] = claims[seat] = DEAD
-        if self.winner(tuple(roles)) is not None:
-            return Position(Phase.END, tuple(roles), tuple(claims)), revealed
-        kept = tuple([fact for fact in memory if fact.seat not in dead and fact.other not in dead])
-        return Position(phase, tuple(roles), tuple(claims), (), kept), revealed
-
-    def _to_own_side(self, roles: tuple[str, ...], facts: Facts) -> Seen:
-        """Show each fact to the Werewolves or the Fox if it is about one of their own."""
-        return tuple(
-            tuple([fact for fact in facts if self._side.get(roles[fact.seat]) == side])
-            for side in range(len(self.players))
+        pending = tuple([fact for fact in pending if fact.kind in _ALOUD or given(fact)])
+        memory = tuple(
+            [f for f in memory if (f.kind not in talk.FINDINGS if f.seat == NOBODY else given(f))]
         )
+        return Position(_SEEMS.get(phase, phase), claims, claims, pending, memory)
 
+    def unclaimed(self, position: Position) -> Position:
+        """As if no liar had claimed a role, and nobody had a finding or a past to tell.
 
-def _side(role: str) -> str:
-    return WEREWOLF if role == WEREWOLF else NOT_WEREWOLF
-
-
-def _target(position: Position, role: str) -> int:
-    """Tonight's target of the true holder of a role, or NOBODY if they are dead."""
-    for order in position.pending:
-        if position.roles[order.seat] == role:
-            return order.other
-    return NOBODY
-
-
-def _jointly(options: Iterable[list[Facts]]) -> list[Facts]:
-    """Every way for several players to choose at once."""
-    return [tuple(sorted(chain.from_iterable(choice))) for choice in product(*options)]
+        This is for positions in which the Village is to move.
+        """
+        phase, roles, claims, pending, memory = position
+        liars = self.liars(position)
+        claims = tuple([VILLAGER if seat in liars else claim for seat, claim in enumerate(claims)])
+        reporter = self.rules.holder.get(say.MEDIUM_FOUND) in claims
+        kept = [
+            fact
+            for fact in memory
+            if not (fact.kind in talk.FINDINGS or past.is_past(fact))
+            and not (fact.kind == say.GUARDS and fact.seat in liars)
+            and (reporter or fact != talk.SKIPPED)
+        ]
+        return Position(phase, roles, claims, pending, tuple(kept))

@@ -8,33 +8,44 @@ from werewolf_models.mansion.facts import DEAD, Facts, renamed
 
 
 class Phase(IntEnum):
-    """What happens next. Liars choose in turn, unseen; HEAR then gives out all that was said."""
+    """What happens next. Liars speak side by side, unseen; HEAR then gives out all they said."""
 
     DEAL = 0
     FIRST_LOOK = 1
     CLAIM = 2
-    FOX_CLAIM = 3
-    HEAR = 4
-    EXECUTE = 5
-    ORDER = 6
-    ATTACK = 7
-    REPORT = 8
-    FOX_REPORT = 9
-    END = 10
+    HEAR = 3
+    EXECUTE = 4
+    """The plan names a player or nobody, or else it calls a role or challenges a player."""
+    ANSWER = 5
+    VOTE = 6
+    TIE = 7
+    SHOOT = 8
+    ORDER = 9
+    WAIT = 10
+    LOT = 11
+    """Those who get no orders draw their own targets."""
+    ATTACK = 12
+    DAWN = 13
+    """Two who die at once are numbered by lot, if a claim may yet have to name them."""
+    DAWN_SHOOT = 14
+    REPORT = 15
+    END = 16
 
 
 class Position(NamedTuple):
-    """Roles and claims by seat, and the few facts that the rules must remember."""
+    """Roles and claims by seat, and the few facts that the rules must remember.
+
+    It keeps nothing that can no longer matter, and no fact about a dead seat.
+    """
 
     phase: Phase
     roles: tuple[str, ...] = ()
     claims: tuple[str, ...] = ()
+    """A player who has claimed no other role, or nothing yet, has Villager."""
     pending: Facts = ()
-    """Tonight's orders, or what has been said and not yet heard."""
+    """What this step has yet to resolve: tonight's orders, an accusation, words not yet heard."""
     memory: Facts = ()
-    """Guards that may not be repeated; with no talk, also who has been looked at."""
-    medium_found: str = ""
-    seer_found: str = ""
+    """Findings not yet told, barred guards, counters, and the roles that are yet to come out."""
 
     @property
     def living(self) -> list[int]:
@@ -50,6 +61,4 @@ class Position(NamedTuple):
             tuple([self.claims[seat] for seat in order]),
             renamed(self.pending, new_seat),
             renamed(self.memory, new_seat),
-            self.medium_found,
-            self.seer_found,
         )

@@ -15,6 +15,7 @@ from werewolf_models.mansion.game import SIDES, VILLAGE
 from werewolf_models.mansion.position import Phase
 from werewolf_solver._api import run
 from werewolf_solver._run import Options
+from werewolf_solver._variants import tree_only_keys
 from werewolf_solver.cli.common import controlled, echo_lines
 from werewolf_solver.cli.mansion_entries import ACCEPT, Names, Token, listed
 from werewolf_solver.cli.mansion_game import Clerk, Scene
@@ -42,6 +43,8 @@ def advise(
     """Run the dialogue to the end of the game."""
     if config.talk == "none":
         raise InputError("with talk = none nobody has a choice, so there is nothing to advise")
+    if keys := tree_only_keys(config):
+        raise InputError(f"advise cannot follow a game that sets {', '.join(keys)}")
     clerk = None if players is None else Clerk(config, Names(players, len(cards(config))))
     result, book = _solve(config) if folder is None else _load(config, folder)
     plan = Follower(book, Work())

@@ -10,11 +10,13 @@ from werewolf_models.mansion.facts import VILLAGER
 from werewolf_models.mansion.game import SIDES
 from werewolf_solver._variants import HOUSE_RULES
 from werewolf_solver.cli.rounding import LONGEST_FRACTION, between
+from werewolf_solver.formats.result import result_config
 
 
 def lines(result: Mapping[str, Any]) -> list[str]:
     """The summary of any analysis of a Mansion."""
-    config = MansionConfig(**{key: v for key, v in result["config"].items() if key != "game"})
+    config = result_config(result)
+    assert isinstance(config, MansionConfig)
     if config.talk == "none":
         body = _no_talk(config, result)
     elif config.analysis == "guarantee":

@@ -9,6 +9,7 @@ from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import LETTERS
 from werewolf_models.mansion.game import SIDES
 from werewolf_solver._run import Answer, Control, Options
+from werewolf_solver._variants import without_idle_keys
 from werewolf_solver.mansion.no_talk import win_rates
 
 
@@ -31,7 +32,7 @@ def analyse(config: MansionConfig, options: Options, control: Control) -> Answer
         from werewolf_solver.mansion.guarantee import analyse as with_talk
     else:
         from werewolf_solver.mansion.three_sided import analyse as with_talk
-    answer = with_talk(config, options, control)
+    answer = with_talk(without_idle_keys(config), options, control)
     details = dict(answer.fields["details"])
     with suppress(TooLargeError):  # The baseline is only a side note.
         details["no_talk"] = dict(zip(SIDES, map(float, win_rates(config, control)), strict=True))

@@ -20,7 +20,8 @@ class Equilibrium:
     """
 
     rates: BySide
-    gains: BySide
+    gains: tuple[float, ...]
+    """By side, and then the Madman's if he plays."""
     method: str
     files: Mapping[str, Callable[[], Iterable[str]]]
     werewolf_claims: ClaimMix = field(default_factory=dict)
@@ -29,6 +30,7 @@ class Equilibrium:
     solve_seconds: float = 0.0
     threats: bool = False
     """Whether the Village answers some unplayed claims by playing to beat the claimant."""
+    madman_claims: ClaimMix = field(default_factory=dict)
 
     @property
     def largest_gain(self) -> float:

@@ -5,8 +5,10 @@ from fractions import Fraction
 from typing import Any
 
 from werewolf_models.config import MansionConfig
+from werewolf_models.errors import TooLargeError
 from werewolf_models.mansion.facts import VILLAGER
 from werewolf_solver._run import Answer, Control, Options
+from werewolf_solver._variants import tree_only_keys
 from werewolf_solver.engine.clock import working_seconds
 from werewolf_solver.formats.step_table import StepTable, table_name
 from werewolf_solver.mansion.bounds import (
@@ -16,6 +18,7 @@ from werewolf_solver.mansion.bounds import (
     village_table,
 )
 from werewolf_solver.mansion.tree import guarantee as tree
+from werewolf_solver.mansion.tree.build import too_large
 from werewolf_solver.verify.mansion.tables import Tables
 
 
@@ -60,6 +63,11 @@ def _solve(
     config: MansionConfig, options: Options, tolerance: float, control: Control
 ) -> tuple[str, list[ProfileBounds]]:
     """The method's name, and bounds for each profile in the order of `claim_profiles`."""
+    if keys := tree_only_keys(config):
+        if not tree.within_reach(config):
+            refusal = too_large("the true tree", tree.MAX_HISTORIES)
+            raise TooLargeError(f"{refusal}. No other method takes {', '.join(keys)}")
+        return options.method or "lp", tree.solve_within_reach(config, options, control)
     if options.method == "lp":
         return "lp", tree.solve(config, options, control)
     if config.talk == "private":
@@ -82,16 +90,16 @@ def _floats(lower: float | Fraction, upper: float | Fraction) -> dict[str, float
 
 
 def _openings(config: MansionConfig, profiles: list[ProfileBounds]) -> Iterator[dict[str, Any]]:
-    """The first execution under each profile; where that costs a table, the main ones only."""
+    """The first move under each profile; where that costs a table, the main ones only."""
     for one in profiles:
-        mixes: Iterable[Mapping[str, float | Fraction]] = [one.opening] if one.opening else []
-        if not mixes and one.plan is not None and (one is profiles[0] or _is_plain(one)):
-            mixes = Tables(config, [village_table([one]), StepTable()]).first_executions(
-                one.profile
-            )
-        if mix := next(filter(None, mixes), None):
-            execute = {role: float(chance) for role, chance in mix.items()}
-            yield {"claims": [c for c in one.profile if c != VILLAGER], "execute": execute}
+        mixes: Iterable[Mapping[str, Mapping[str, float | Fraction]]] = []
+        if one.opening:
+            mixes = [{"execute": one.opening}]
+        elif one.profile and one.plan is not None and (one is profiles[0] or _is_plain(one)):
+            mixes = Tables(config, [village_table([one]), StepTable()]).first_moves(one.profile)
+        if mix := next((mix for mix in mixes if any(mix.values())), None):
+            moves = {kind: {k: float(p) for k, p in its.items()} for kind, its in mix.items()}
+            yield {"claims": [c for c in one.profile if c != VILLAGER], **moves}
 
 
 def _is_plain(one: ProfileBounds) -> bool:

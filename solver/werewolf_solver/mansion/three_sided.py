@@ -7,14 +7,18 @@ from typing import Any
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import InputError, TooLargeError
+from werewolf_models.mansion.deck import has_side
 from werewolf_models.mansion.game import SIDES
 from werewolf_solver._run import Answer, Control, Options
+from werewolf_solver._variants import tree_only_keys
 from werewolf_solver.mansion.equilibrium import ClaimMix, Equilibrium
 from werewolf_solver.mansion.tree import three_sided as tree
 
 DEFAULT_TOLERANCE = 1e-3
 _SEEDS_APART = 1000
 """At least the most starts of a run, so that runs with different seeds share no start."""
+
+_PLAYERS = (*SIDES, "madman")
 
 Method = Callable[[MansionConfig, float, Control, int], Equilibrium]
 
@@ -63,12 +67,13 @@ def _methods(config: MansionConfig, options: Options) -> list[Method]:
             "--exact proves the values of two-sided games, and the three-sided result is not one: "
             "leave it out, or use analysis=guarantee"
         )
-    if options.method == "lp" and config.foxes:
+    others = [side for side in _PLAYERS[2:] if has_side(config, side)]
+    if options.method == "lp" and others:
         raise InputError(
-            "--method lp needs two sides, and with a Fox the three-sided result has three: "
-            "use --method cfr, or analysis=guarantee"
+            f"--method lp needs two sides, and with a {others[0].title()} the three-sided result "
+            "has more: use --method cfr, or analysis=guarantee"
         )
-    if options.method == "lp":
+    if options.method == "lp" or tree_only_keys(config):
         return [tree.solve]
     package = "sides.search" if config.talk == "open" else "private.three_sided"
     if config.talk == "open" and options.method == "cfr":
@@ -106,13 +111,16 @@ def _solve(
 def _figures(found: Equilibrium) -> dict[str, Any]:
     """The rates and the gains, kept between 0 and 1 against rounding."""
     return {
-        name: {side: min(1.0, max(0.0, float(v))) for side, v in zip(SIDES, values, strict=True)}
+        name: {
+            side: min(1.0, max(0.0, float(v))) for side, v in zip(_PLAYERS, values, strict=False)
+        }
         for name, values in (("win_probability", found.rates), ("deviation_gain", found.gains))
     }
 
 
 def _claims(found: Equilibrium) -> dict[str, Any]:
-    return {"werewolves": _listed(found.werewolf_claims), "fox": _listed(found.fox_claims)}
+    mixes = (found.werewolf_claims, found.fox_claims, found.madman_claims)
+    return dict(zip(_PLAYERS[1 : len(found.gains)], map(_listed, mixes), strict=False))
 
 
 def _listed(mix: ClaimMix) -> list[dict[str, Any]]:

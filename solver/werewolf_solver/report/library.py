@@ -42,7 +42,7 @@ def rules_of(config: MansionConfig) -> MansionConfig:
 def differences(config: Config, base: Config) -> dict[str, Any]:
     """The keys in which a config differs from another."""
     others = config_keys(base)
-    return {key: value for key, value in config_keys(config).items() if value != others[key]}
+    return {key: value for key, value in config_keys(config).items() if value != others.get(key)}
 
 
 def swaps(rules: MansionConfig) -> dict[str, MansionConfig]:

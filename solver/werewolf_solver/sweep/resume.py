@@ -5,8 +5,9 @@ from pathlib import Path
 
 import msgspec
 
+from werewolf_models.config import make_config
 from werewolf_models.errors import InputError
-from werewolf_solver.formats.result import read_result
+from werewolf_solver.formats.result import read_result, result_config
 from werewolf_solver.sweep.grid import Point
 from werewolf_solver.sweep.summary import figures
 from werewolf_solver.sweep.task import Outcome, Request, status_of
@@ -37,7 +38,7 @@ def saved_outcome(folder: Path, point: Point, request: Request) -> Outcome | Non
         saved = msgspec.convert(result["sweep"], _Record)
         figures(result)
         usable = (
-            result["config"] == point.keys
+            result_config(result) == make_config(point.keys)
             and _as_good(saved, asked, result["converged"])
             and (not asked.tables or saved.tables)
             and is_undamaged(folder)

@@ -1,5 +1,6 @@
 """summary.csv: one row for each point of a sweep."""
 
+import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -40,7 +41,7 @@ def figures(result: Mapping[str, Any]) -> dict[str, Cell]:
         "village_wins": rates["village"],
         "werewolves_win": rates["werewolves"],
         "fox_wins": rates["fox"],
-        "deviation_gain": max(gains[side] for side in rates) if gains else None,
+        "deviation_gain": max(gains.values()) if gains else None,
     }
 
 
@@ -73,8 +74,12 @@ def check_summary(folder: Path) -> None:
 def write_summary(folder: Path, outcomes: Sequence[Outcome]) -> None:
     """Replace the summary."""
     rows = [summary_row(outcome) for outcome in outcomes]
-    cells = (
-        [str(cell).lower() if isinstance(cell, bool) else cell for cell in row.values()]
-        for row in rows
-    )
+    cells = (list(map(_cell, row.values())) for row in rows)
     write_file(folder / SUMMARY, csv_lines(list(rows[0]), cells))
+
+
+def _cell(value: Cell | Mapping[str, Any]) -> Cell:
+    """Truth values and a designer's cards as JSON has them."""
+    if isinstance(value, bool | Mapping):
+        return None if value == {} else json.dumps(value, ensure_ascii=False)
+    return value

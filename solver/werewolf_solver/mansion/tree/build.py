@@ -5,8 +5,8 @@ import math
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import TooLargeError
 from werewolf_models.game import Move
-from werewolf_models.mansion.deck import cards, claimable
-from werewolf_models.mansion.facts import KNIGHT, LETTERS, SEER
+from werewolf_models.mansion.deck import claimable, dealt, liar_count
+from werewolf_models.mansion.facts import LETTERS, LOOKS
 from werewolf_solver._run import Control
 from werewolf_solver.engine.compiler import CompiledGame, compile_game
 from werewolf_solver.mansion.bounds import Profile
@@ -23,7 +23,7 @@ def histories(
     control: Control | None = None,
 ) -> float:
     """How many histories the reduced tree has; infinity once they pass the limit, or at a stop."""
-    if len(cards(config)) > len(LETTERS) or _widest_move(config, profile) > _WIDEST_MOVE:
+    if len(dealt(config)) > len(LETTERS) or _widest_move(config, profile) > _WIDEST_MOVE:
         return math.inf
     game = _Watched(config, profile, width, control or Control())
     sizes: dict[Node, float] = {}
@@ -39,16 +39,18 @@ def histories(
 
     try:
         return count(game.start(), limit)
-    except _StoppedError:
+    except (_StoppedError, TooLargeError):
         return math.inf
 
 
 def _widest_move(config: MansionConfig, profile: Profile | None) -> int:
-    seats, liars = len(cards(config)), config.werewolves + config.foxes
-    names = seats - 2 if config.first_night_look and config.seers else 0
-    sent = config.seers + config.knights
+    deck, liars = dealt(config), liar_count(config)
+    seats = len(deck)
+    names = seats - 2 if config.first_night_look and any(c.night == LOOKS for c in deck) else 0
+    ordered = {card.name for card in deck if card.night and card.claims_on != "never"}
+    sent = len(ordered)
     if sent:
-        sent += liars if profile is None else profile.count(SEER) + profile.count(KNIGHT)
+        sent += sum(claim in ordered for claim in profile) if profile else liars
     return int(max((len(claimable(config)) + names) ** liars, (seats - 2) ** sent))
 
 

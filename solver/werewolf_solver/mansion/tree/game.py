@@ -52,7 +52,7 @@ Node = Situation | Draw | int
 
 
 class SymmetricMansion:
-    """The reduced game. With a `profile`, the adversary keeps to those claims.
+    """The reduced game. With a `profile`, the adversary keeps to those claims on day 1.
 
     With a `width`, the Village keeps to that many kinds of orders each night, the first of which
     sends everyone to one player. That does lose something, so it serves lower bounds only.
@@ -63,7 +63,8 @@ class SymmetricMansion:
     ) -> None:
         self._graph = _graph(config)
         self._profile, self._width = profile, width
-        self.players = self._graph.places.rules.players
+        self._rules = self._graph.places.rules
+        self.players = self._rules.players
 
     def start(self) -> Node:
         """The situation before the deal."""
@@ -77,15 +78,16 @@ class SymmetricMansion:
         return CHANCE if isinstance(position, Draw) else END
 
     def payoffs(self, position: Node) -> tuple[Fraction, ...]:
-        """One for the winning side."""
-        return tuple(Fraction(side == position) for side in range(len(self.players)))
+        """One for each side that wins."""
+        assert isinstance(position, int)
+        return tuple(Fraction(self._rules.wins(one, position)) for one in range(len(self.players)))
 
     def moves(self, position: Node) -> tuple[Move[Node], ...]:
         """A side's kinds of move, labelled in its own letters; or chance's numbered cases."""
         graph = self._graph
         if isinstance(position, Situation):
             place = position.place
-            if place.position.phase == Phase.CLAIM and self._profile is not None:
+            if self._profile and self._rules.is_first_claims(place.position):
                 return graph.choices(position, graph.places.claims(place, self._profile))
             if place.position.phase == Phase.ORDER and place.mover == VILLAGE:
                 return graph.moves(position)[: self._width]

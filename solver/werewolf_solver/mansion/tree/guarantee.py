@@ -12,8 +12,7 @@ from fractions import Fraction
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import TooLargeError
-from werewolf_models.mansion.deck import cards, claim_profiles
-from werewolf_models.mansion.facts import VILLAGER
+from werewolf_models.mansion.deck import cards, claim_profiles, honest_profile
 from werewolf_solver._run import Control, Options
 from werewolf_solver.engine.budget import Budget
 from werewolf_solver.engine.compiler import CompiledGame
@@ -95,7 +94,7 @@ def solve_within_reach(
 
 def _profiles(config: MansionConfig) -> Iterator[Profile]:
     """The honest profile comes before the list is made: a huge deck has millions."""
-    yield (VILLAGER,) * (config.werewolves + config.foxes)
+    yield honest_profile(config)
     yield from claim_profiles(config)[1:]
 
 
@@ -136,7 +135,8 @@ class _Run:
         """Work on a profile's tree, whole or narrow, and keep the better plan."""
         old, ceiling = self.bounds[profile], self._ceiling
         floor = min(one.lower for one in self.bounds.values())
-        prefix = f"guarantee in [{float(floor):.6f}, {float(ceiling):.6f}], {'+'.join(profile)}: "
+        claims = "+".join(profile) or "any claims"
+        prefix = f"guarantee in [{float(floor):.6f}, {float(ceiling):.6f}], {claims}: "
         control = Budget(self._control, None, lambda line: self._control.report(prefix + line))
         control.report("building the tree")
         if game := compiled(self._config, profile, width, control):

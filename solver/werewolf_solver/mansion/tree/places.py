@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from functools import cache
 
 from werewolf_models.config import MansionConfig
+from werewolf_models.errors import TooLargeError
 from werewolf_models.game import END
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import Fact, Facts
-from werewolf_models.mansion.game import Mansion, Seen
+from werewolf_models.mansion.game import VILLAGE, Mansion, Seen
 from werewolf_models.mansion.position import Phase, Position
 from werewolf_solver.mansion.bounds import Profile
 from werewolf_solver.mansion.tree.views import Order, View, blank, observed, reseated
+
+_MOST_CLAIMS = 50_000  # A tree with a wider move than this is far past any limit.
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -53,15 +56,18 @@ class Places:
         return self._edges[place]
 
     def claims(self, place: Place, profile: Profile) -> list[Edge]:
-        """The moves from the adversary's turn to claim that make up this profile."""
+        """The moves from the adversary's turn to claim on day 1 that make up this profile."""
         return [
             self._edge(place, action)
             for action in self._actions(place.position)
-            if sorted(fact.word for fact in action if fact.kind == say.CLAIMS) == sorted(profile)
+            if self.rules.profile(action) == profile
         ]
 
     def sure_winner(self, place: Place) -> int | None:
-        """The side that wins from here whatever anyone does, if there is one."""
+        """The side that wins from here whatever anyone does, if there is one.
+
+        A plan that falls silent loses, so the Village is never sure while it has a move to make.
+        """
         if place not in self._winners:
             self._winners[place] = self._find_winner(place)
         return self._winners[place]
@@ -72,7 +78,11 @@ class Places:
         winners = set()
         for action in self._actions(place.position):
             winners.add(self.sure_winner(self._edge(place, action).after))
-            if None in winners or len(winners) > 1:
+            if (
+                None in winners
+                or len(winners) > 1
+                or (place.mover == VILLAGE and VILLAGE in winners)
+            ):
                 return None
         return winners.pop()
 
@@ -84,14 +94,16 @@ class Places:
         if position.phase == Phase.DEAL:  # All deals are one deal, reseated.
             deck = cards(self.rules.config)
             return [tuple(Fact(say.IS, seat, word=role) for seat, role in enumerate(deck))]
+        if position.phase == Phase.CLAIM and self.rules.most_claims(position) > _MOST_CLAIMS:
+            raise TooLargeError(f"the liars may have more than {_MOST_CLAIMS:,} ways to claim")
         return self.rules.actions(position)
 
     def _make_canonical(self, position: Position) -> tuple[Order, Place]:
         roles, claims, living = position.roles, position.claims, position.living
         facts = (
-            *[Fact(say.IS, seat, word=roles[seat] + claims[seat]) for seat in living],
+            *[Fact(say.IS, seat, word=f"{roles[seat]}\n{claims[seat]}") for seat in living],
             *position.pending,
-            *[fact._replace(word="before") for fact in position.memory],
+            *[fact._replace(word=f"before {fact.word}") for fact in position.memory],
         )
         _, symmetry = observed(blank(len(roles)), facts)
         order = tuple(sorted(living, key=min(symmetry).__getitem__))

@@ -13,16 +13,13 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from werewolf_models.mansion import facts as say
-from werewolf_models.mansion.facts import Facts, from_text, renamed
+from werewolf_models.mansion.facts import DEATHS, Facts, from_text, renamed
 from werewolf_solver.engine.compiler import CompiledGame
 from werewolf_solver.engine.form import Floats
 from werewolf_solver.engine.response import plan_of
 from werewolf_solver.formats.step_table import Case, Choice, StepTable
 from werewolf_solver.mansion.tree.game import Node
 from werewolf_solver.mansion.tree.views import Order, View, blank, lookalikes, observed, reseated
-
-_DEATHS = (say.EXECUTE, say.ONE_DIES, say.TWO_DIE)
 
 
 class _Ahead(NamedTuple):
@@ -62,10 +59,18 @@ class Strategy:
 
     def write(self, table: StepTable) -> None:
         """Add the strategy's steps and `start` rows."""
-        for facts, ahead in _by_next_observation(self._ahead[0]).items():
-            _, view = self._observed(blank(self._seats), facts)
-            if choices := self._choices(table, view, ahead):
-                table.start.append(Case(facts, choices))
+        for first in self._ahead[0]:
+            view, alive = blank(self._seats), tuple(range(self._seats))
+            told: Facts = ()
+            for facts in first.observations:  # A `start` row tells them all, in its first letters.
+                told += renamed(facts, dict(enumerate(alive)))
+                living = _survivors(view, facts)
+                view = reseated(self._observed(view, facts)[1], living)
+                alive = tuple([alive[letter] for letter in living])
+            choices = self._choices(table, view, [first._replace(observations=())])
+            if len(alive) < self._seats:
+                choices = tuple([_in_old_letters(one, alive, self._seats) for one in choices])
+            table.start.append(Case(tuple(sorted(told)), choices))
 
     def _choices(self, table: StepTable, view: View, ahead: list[_Ahead]) -> tuple[Choice, ...]:
         """The rows for a side with this view: its moves, or else the way to its next step."""
@@ -115,7 +120,7 @@ def _by_next_observation(ahead: list[_Ahead]) -> dict[Facts, list[_Ahead]]:
 
 
 def _survivors(view: View, facts: Facts) -> Order:
-    dead = {seat for fact in facts if fact.kind in _DEATHS for seat in (fact.seat, fact.other)}
+    dead = {seat for fact in facts if fact.kind in DEATHS for seat in (fact.seat, fact.other)}
     return tuple([seat for seat in range(len(min(view))) if seat not in dead])
 
 

@@ -9,8 +9,9 @@ from dataclasses import replace
 from itertools import repeat
 
 from werewolf_models.config import MansionConfig
-from werewolf_models.mansion.deck import cards, claimable
-from werewolf_models.mansion.facts import CLAIMS, from_text
+from werewolf_models.mansion.deck import cards, has_side, splits_by_claims
+from werewolf_models.mansion.facts import from_text
+from werewolf_models.mansion.game import Mansion
 from werewolf_solver._run import Control
 from werewolf_solver.engine.compiler import CompiledGame, compile_game
 from werewolf_solver.engine.constant_sum import solve_constant_sum
@@ -43,7 +44,7 @@ def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) 
     game = compile_game(rules)  # A few seconds at most, and there are no bounds without it.
     form = game.form
     found: GeneralSolution | Solution
-    if config.foxes:
+    if has_side(config, "fox") or has_side(config, "madman"):
         found = solve_general(form, tolerance, control, seed=seed)
         profile = found.strategies
     else:
@@ -55,16 +56,18 @@ def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) 
         table = StepTable()
         Strategy(game, side, len(cards(config)), profile[side]).write(table)
         files[table_name(name)] = table.lines
-    rates, gains = measured.values, measured.gains
+    rates = measured.values
+    claims = [_claims(config, game, side, profile[side]) for side in range(1, len(profile))]
     return Equilibrium(
         (rates[0], rates[1], rates[2]),
-        (gains[0], gains[1], gains[2]),
+        tuple(measured.gains),
         found.method,
         files,
-        _claims(config, game, 1, profile[1]),
-        _claims(config, game, 2, profile[2]),
+        claims[0],
+        claims[1],
         found.iterations,
         found.solve_seconds,
+        madman_claims=claims[2] if claims[2:] else {},
     )
 
 
@@ -89,12 +92,11 @@ def _thinnest(form: SequenceForm, profile: Profile, tolerance: float) -> tuple[P
 def _claims(
     config: MansionConfig, game: CompiledGame[Node], side: int, strategy: Floats
 ) -> ClaimMix:
-    """How often a side makes each set of claims. That is its first choice, if it plays at all."""
-    player = game.form.players[side]
+    """How often a side makes each set of claims on day 1, where that is its first choice."""
+    player, rules = game.form.players[side], Mansion(config)
     mix: dict[tuple[str, ...], float] = defaultdict(float)
-    if player.infosets:
+    if player.infosets and splits_by_claims(config):
         for label, chance in zip(game.labels(side, 0), strategy[player.actions(0)], strict=True):
             if chance:
-                claims = [fact.word for fact in from_text(label) if fact.kind == CLAIMS]
-                mix[tuple(sorted(claims, key=claimable(config).index))] += float(chance)
+                mix[rules.profile(from_text(label))] += float(chance)
     return dict(mix)

@@ -8,12 +8,13 @@ from typing import Any
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import InputError
-from werewolf_models.mansion.deck import claim_profiles
-from werewolf_models.mansion.facts import VILLAGER, Facts
-from werewolf_models.mansion.game import VILLAGE
+from werewolf_models.mansion.deck import claim_profiles, liar_count, splits_by_claims
+from werewolf_models.mansion.facts import VILLAGER
+from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_solver.verify.checks import Check
 from werewolf_solver.verify.mansion import stated
-from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, profile_of
+from werewolf_solver.verify.mansion.book import Number
+from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, within
 from werewolf_solver.verify.mansion.refute import Response
 from werewolf_solver.verify.mansion.stated import SLACK, chance, close, fraction, matching, shown
 from werewolf_solver.verify.mansion.tables import Tables, read_tables
@@ -30,14 +31,14 @@ def check_guarantee(
     lower, upper = _bounds(result["village_guarantee"])
     proven = _proven(result)
     tables = read_tables(folder, config, exact=proven is not None)
-    profiles = _profiles(config, details["profiles"])
+    game, profiles = tables.game, _profiles(config, details["profiles"])
     *quick, tolerance = check_stated_bounds(config, result)
     quick.append(_opening(tables, details["opening"]))
     if failed := [check for check in (*quick, tolerance) if not check.passed]:
         return failed
     # With private talk the searches can take minutes, and a replay shows a gross fault at once.
     if config.talk == "private" and (
-        refuted := _refuted_lower(Response(tables.game, tables.books, ADVERSARY), profiles)
+        refuted := _refuted_lower(game, Response(game, tables.books, ADVERSARY), profiles)
     ):
         return [refuted]
     limit = max_steps or stated.WORK_LIMIT
@@ -111,7 +112,7 @@ def _lower_bounds(
             if tables.game.config.talk == "private":
                 response = Response(tables.game, tables.books, ADVERSARY).practise()
                 unproven = stated.past_the_limit(f"{claim} {shown(lower)}", limit, None)
-                return [_refuted_lower(response, profiles) or unproven]
+                return [_refuted_lower(tables.game, response, profiles) or unproven]
             cause = f"only {shown(value)} is proven within {limit:,} steps"
             return [Check(f"{part} {shown(listed)}: {cause}", False)]
         if not close(listed, value):
@@ -129,16 +130,16 @@ def _lower_bounds(
 
 
 def _wins_against(profile: Profile) -> str:
-    return f"against the claims {', '.join(profile)}, the Village's table wins"
+    claims = f"the claims {', '.join(profile)}" if profile else "any claims"
+    return f"against {claims}, the Village's table wins"
 
 
-def _refuted_lower(adversary: Response, profiles: Mapping[Profile, Bounds]) -> Check | None:
+def _refuted_lower(
+    game: Mansion, adversary: Response, profiles: Mapping[Profile, Bounds]
+) -> Check | None:
     """The first profile's lower bound that this response refutes."""
     for profile, (listed, _) in profiles.items():
-
-        def first(claims: Facts, profile: Profile = profile) -> bool:
-            return profile_of(claims) == profile
-
+        first = within(game, profile)
         if listed > 0 and (evidence := adversary.refutation(1 - listed + SLACK, first)):
             return stated.refuted(f"{_wins_against(profile)} {shown(listed)}", evidence)
     return None
@@ -165,13 +166,18 @@ def _held_to(tables: Tables, upper: Fraction, slack: Fraction, limit: int) -> Ch
 
 def _opening(tables: Tables, entries: list[Mapping[str, Any]]) -> Check:
     claim = "the first execution is as the Village's table has it"
-    liars = tables.game.config.werewolves + tables.game.config.foxes
+    config = tables.game.config
+    if entries and not splits_by_claims(config):
+        return Check(f"{claim}: with these rules it does not follow from the claims alone", False)
     for entry in entries:
-        profile = (*[VILLAGER] * (liars - len(entry["claims"])), *entry["claims"])
-        listed = {role: chance(share) for role, share in entry["execute"].items()}
+        profile = (*[VILLAGER] * (liar_count(config) - len(entry["claims"])), *entry["claims"])
         if not any(
-            all(close(listed.get(role, 0), mix.get(role, 0)) for role in {*listed, *mix})
-            for mix in tables.first_executions(profile)
+            all(_same(entry.get(kind, {}), mix.get(kind, {})) for kind in ("execute", "instead"))
+            for mix in tables.first_moves(profile)
         ):
             return Check(f"{claim}: not so against the claims {', '.join(profile)}", False)
     return Check(claim, True)
+
+
+def _same(listed: Mapping[str, object], mix: Mapping[str, Number]) -> bool:
+    return all(close(chance(listed.get(key, 0)), mix.get(key, 0)) for key in {*listed, *mix})

@@ -3,6 +3,7 @@
 This adversary knows every role, and the step and the letters that the plan has reached. Only
 tonight's draw is hidden from it, apart from its own orders and a visible lock. It knows at least
 as much as the real one under any talk, and backward induction finds its best play.
+Where a role hides it would know far too much, and the floor is zero.
 """
 
 from collections import defaultdict
@@ -40,6 +41,8 @@ class InformedAdversary:
 
     def value(self, profile: Profile) -> Number:
         """The Village's chance when the adversary makes these claims."""
+        if not profile or self._game.rules.never or self._game.rules.late:
+            return self._zero
         return min(
             sum([self._heard(*result) for result in results], self._zero) / len(results)
             for results in claimings(self._game, profile)
@@ -125,7 +128,11 @@ class InformedAdversary:
         """The value after a row's move, when the adversary decides all until the plan's next."""
         least = self._book.one
         for after, more in self._ways_on(position):
-            if after.phase != Phase.END:
+            if after.phase == Phase.TIE:
+                lots = [self._play(after, lot)[:2] for lot in self._actions(after)]
+                values = [self._worst(row, end, observed | more | seen) for end, seen in lots]
+                least = min(least, sum(values, self._zero) / len(lots))
+            elif after.phase != Phase.END:
                 least = min(least, self._follow(row, after, observed | more))
             elif self._game.winner(after.roles) != VILLAGE:
                 return self._zero
@@ -134,8 +141,8 @@ class InformedAdversary:
         return least
 
     def _find_ways_on(self, position: Position) -> list[tuple[Position, Observed]]:
-        """Where the game can stand at the Village's next move, and what it observes on the way."""
-        if self._game.mover(position) in (VILLAGE, END):
+        """Where the game can stand at the Village's next move or a tie, and what it observes."""
+        if self._game.mover(position) in (VILLAGE, END) or position.phase == Phase.TIE:
             return [(position, NOTHING)]
         steps = (self._play_move(position, action) for action in self._game.actions(position))
         return [

@@ -10,7 +10,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
 
-from werewolf_models.mansion.facts import NOBODY, Facts, renamed
+from werewolf_models.mansion.facts import NOBODY, TWO_DIE, Facts, renamed
 
 _REMEMBERED = 1 << 17
 
@@ -100,7 +100,7 @@ def marks(facts: Facts, players: int) -> list[Mark]:
         if seat != NOBODY:
             said[seat].append((kind, word, True))
         if other != NOBODY:
-            said[other].append((kind, word, False))
+            said[other].append((kind, word, kind == TWO_DIE))
     return [tuple(sorted(mark)) for mark in said]
 
 

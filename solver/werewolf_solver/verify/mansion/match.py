@@ -1,13 +1,14 @@
 """The game as it runs when sides follow their tables."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from zlib import crc32
 
 from werewolf_models.errors import InputError
 from werewolf_models.game import CHANCE
 from werewolf_models.mansion.default import default_actions
-from werewolf_models.mansion.facts import ROLES, Facts, to_text
+from werewolf_models.mansion.facts import DEAD, Facts, to_text
 from werewolf_models.mansion.game import VILLAGE, Mansion, Seen
 from werewolf_models.mansion.position import Phase, Position
 from werewolf_solver.verify.mansion.book import Book, Number
@@ -17,16 +18,6 @@ from werewolf_solver.verify.mansion.work import Work
 
 _REMEMBERED = 1 << 18
 _MOVE_COST = 10
-# The order in which the phases come for as long as nobody dies.
-_PHASES = (
-    *(Phase.CLAIM, Phase.FOX_CLAIM, Phase.ORDER, Phase.ATTACK),
-    *(Phase.REPORT, Phase.FOX_REPORT, Phase.HEAR, Phase.EXECUTE),
-)
-_TINTS = {
-    (role, claim): (2 + len(ROLES) * row + column) ** 0.5
-    for row, role in enumerate(ROLES)
-    for column, claim in enumerate(ROLES)
-}
 
 
 class State:
@@ -135,17 +126,28 @@ class Match:
 
     def tidied(self, state: State) -> State:
         """The state in a seat order that most of its reseatings share."""
-        living = state.position.living
-        return self.reseated(state, tuple(sorted(living, key=tints(state).__getitem__)))
+        seats = seats_in_use([state])
+        return self.reseated(state, tuple(sorted(seats, key=tints(state).__getitem__)))
+
+
+def seats_in_use(states: Collection[State]) -> Sequence[int]:
+    """The seats of the living. The dead's too, while a table has yet to find its `start` row."""
+    position = next(iter(states)).position
+    if DEAD in position.roles and not all(mind.readings for one in states for mind in one.minds):
+        return range(len(position.roles))
+    return position.living
+
+
+@cache
+def _tint(role: str, claim: str) -> float:
+    return 0.0 if role == DEAD else 1 + crc32(f"{role}\n{claim}".encode()) / 2**30
 
 
 def tints(state: State) -> Sequence[float]:
     """A number for each seat that does not depend on seating. It only ever decides seat orders."""
     if not state.tints:
         position = state.position
-        found = [
-            _TINTS.get(pair, 0.0) for pair in zip(position.roles, position.claims, strict=True)
-        ]
+        found = list(map(_tint, position.roles, position.claims))
         for fact in position.memory + position.pending:
             for seat, tint in ((fact.seat, 0.137), (fact.other, 0.291)):
                 found[seat] *= 1 + tint * (seat >= 0)
@@ -167,10 +169,12 @@ def win_rates(match: Match) -> list[Number]:
             for chance, after, _ in match.branches(state):
                 if after is None:
                     rates[ADVERSARY] += reach * chance
-                elif (winner := game.winner(after.position.roles)) is not None:
-                    rates[winner] += reach * chance
+                elif (phase := after.position.phase) == Phase.END:
+                    for side, payoff in enumerate(game.payoffs(after.position)):
+                        rates[side] += reach * chance * int(payoff)
                 else:
-                    phase, living = after.position.phase, len(after.position.living)
                     tidy = match.tidied(after) if phase in (Phase.EXECUTE, Phase.ORDER) else after
-                    layers[-living, _PHASES.index(phase)][tidy] += reach * chance
+                    # Until somebody dies, the phases mostly come in this order.
+                    turn = (phase - Phase.SHOOT) % len(Phase)
+                    layers[-len(after.position.living), turn][tidy] += reach * chance
     return rates

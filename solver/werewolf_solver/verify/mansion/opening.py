@@ -1,12 +1,13 @@
 """Every way that the claims can reach the Village, up to seating."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from werewolf_models.game import CHANCE
 from werewolf_models.mansion.deck import cards
-from werewolf_models.mansion.facts import CLAIMS, IS, VILLAGE_ROLES, Fact, Facts
+from werewolf_models.mansion.facts import IS, Fact, Facts
 from werewolf_models.mansion.game import VILLAGE, Mansion, Seen
-from werewolf_models.mansion.position import Phase, Position
+from werewolf_models.mansion.position import Position
 from werewolf_solver.verify.mansion.lettering import pattern
 
 ADVERSARY = 1
@@ -21,10 +22,9 @@ def one_deal(game: Mansion) -> tuple[Position, Seen]:
     return game.play(game.start(), deal)
 
 
-def profile_of(claims: Facts) -> Profile:
-    """The roles claimed in a move of the adversary, in the order of `claim_profiles`."""
-    roles = (fact.word for fact in claims if fact.kind == CLAIMS)
-    return tuple(sorted(roles, key=VILLAGE_ROLES.index))
+def within(game: Mansion, profile: Profile) -> Callable[[Facts], bool]:
+    """Whether the adversary's first move keeps to a profile. The empty one allows any."""
+    return lambda action: not profile or game.profile(action) == profile
 
 
 def claimings(game: Mansion, profile: Profile) -> Iterator[list[Heard]]:
@@ -34,12 +34,12 @@ def claimings(game: Mansion, profile: Profile) -> Iterator[list[Heard]]:
     """
     dealt, _ = one_deal(game)
     looks = [dealt]
-    if dealt.phase == Phase.FIRST_LOOK:
+    if game.mover(dealt) == CHANCE:
         looks = [game.play(dealt, look)[0] for look in game.actions(dealt)]
-    kinds = [None if role in VILLAGE_ROLES else seat for seat, role in enumerate(dealt.roles)]
+    kinds = [seat if seat in game.liars(dealt) else None for seat in dealt.living]
     alike: dict[Facts, list[Facts]] = defaultdict(list)
     for action in game.actions(looks[0]):
-        if profile_of(action) == profile:
+        if game.profile(action) == profile:
             alike[pattern(action, kinds)].append(action)
     for actions in alike.values():
         heard = (game.play(game.play(look, action)[0], ()) for look in looks for action in actions)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from werewolf_models.config import MansionConfig
-from werewolf_models.mansion.deck import cards
-from werewolf_models.mansion.game import SIDES
+from werewolf_models.mansion.deck import cards, has_side, splits_by_claims
+from werewolf_models.mansion.game import SIDES, Mansion
 from werewolf_solver.verify.checks import Check
 from werewolf_solver.verify.mansion import stated
 from werewolf_solver.verify.mansion.book import Number
@@ -18,7 +18,7 @@ from werewolf_solver.verify.mansion.stated import SLACK, chance, close, fraction
 from werewolf_solver.verify.mansion.tables import Tables, read_tables
 from werewolf_solver.verify.mansion.work import OutOfWorkError, Work
 
-_NAMES = ("the Village", "the Werewolves", "the Fox")
+_NAMES = ("the Village", "the Werewolves", "the Fox", "the Madman")
 _FIGURES = ("win_probability", "deviation_gain")
 _UNLISTED = 1e-3
 
@@ -26,7 +26,7 @@ _UNLISTED = 1e-3
 def check_no_talk(config: MansionConfig, result: Mapping[str, Any]) -> list[Check]:
     """A result with no talk: three exact rates, and the same as decimals."""
     checks = []
-    for side, name, rate in zip(SIDES, _NAMES, no_talk_rates(config), strict=True):
+    for side, name, rate in zip(SIDES, _NAMES, no_talk_rates(config), strict=False):
         exact = fraction(result["win_probability_exact"][side])
         claim = f"with no talk, the chance of {name} is"
         checks += [
@@ -51,20 +51,21 @@ def check_three_sides(
 ) -> list[Check]:
     """The rates that the three tables give and, within the work limit, each side's best gain."""
     tables = read_tables(folder, config)
-    gains = [chance(result["deviation_gain"][side]) for side in SIDES]
+    players = tables.game.players
+    gains = [chance(result["deviation_gain"][side]) for side in players]
     rates = tables.rates()
     checks = [
         matching(f"by the tables, the chance of {name} is", chance(listed), rate)
-        for side, name, rate in zip(SIDES, _NAMES, rates, strict=True)
+        for side, name, rate in zip(SIDES, _NAMES, rates, strict=False)
         for listed in [result["win_probability"][side]]
     ]
-    playing = range(len(SIDES) if config.foxes else len(SIDES) - 1)
+    playing = [side for side, name in enumerate(players) if has_side(config, name)]
     limit = max_steps or stated.gain_limit(len(cards(config)))
     checks += [_gain(tables, side, rates[side], gains[side], limit) for side in playing]
     *consistent, tolerance = check_stated_rates(config, result)
     checks += stated.resting_on(checks, tolerance)
     checks += [
-        _claims(tables, side, result["details"]["claims"][SIDES[side]]) for side in playing[1:]
+        _claims(tables, side, result["details"]["claims"][players[side]]) for side in playing[1:]
     ]
     return checks + consistent
 
@@ -72,15 +73,15 @@ def check_three_sides(
 def check_stated_rates(config: MansionConfig, result: Mapping[str, Any]) -> list[Check]:
     """Whether the figures agree with each other. The last check is that of the tolerance."""
     details = result["details"]
-    gains = [chance(result["deviation_gain"][side]) for side in SIDES]
+    gains = [chance(result["deviation_gain"][side]) for side in Mansion(config).players]
     totals = [
         sum(chance(one["win_probability"][side]) for side in SIDES)
         for one in (result, *details.get("starts", ()))
     ]
     whole = all(abs(total - 1) <= len(SIDES) * SLACK for total in totals)
     checks = [Check("the win rates add to 1", whole)]
-    if not config.foxes:
-        checks.append(Check("with no Fox, it has nothing to gain", gains[-1] == 0))
+    if not has_side(config, "fox"):
+        checks.append(Check("with no Fox, it has nothing to gain", gains[SIDES.index("fox")] == 0))
     if "starts" in details:
         checks += _starts(result)
     elif details.get("range") is not None:
@@ -91,7 +92,7 @@ def check_stated_rates(config: MansionConfig, result: Mapping[str, Any]) -> list
 def _claims(tables: Tables, side: int, entries: list[Mapping[str, Any]]) -> Check:
     """Claims that are hardly ever made may be left out."""
     listed = {tuple(entry["claims"]): chance(entry["chance"]) for entry in entries}
-    mix = tables.claims(side)
+    mix = tables.claims(side) if splits_by_claims(tables.game.config) else {}
     return Check(
         f"the claims of {_NAMES[side]} are those of the table",
         all(close(share, mix.get(claims, 0)) for claims, share in listed.items())

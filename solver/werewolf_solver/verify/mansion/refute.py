@@ -94,7 +94,7 @@ class Response:
         }
         player = _Responder(game, readers[self._side], self._weights, dice, first, gradient)
         players: dict[int, Player] = {**readers, self._side: player}
-        return play(game, players, dice) == self._side
+        return game.wins(self._side, play(game, players, dice))
 
 
 class _Responder:

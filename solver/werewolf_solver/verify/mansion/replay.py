@@ -97,7 +97,7 @@ def replay(game: Mansion, books: Mapping[int, Book], games: int, seed: int) -> l
         play(game, {side: Reader(game, book, dice) for side, book in books.items()}, dice)
         for _ in range(games)
     )
-    return [wins[side] for side in range(len(game.players))]
+    return [wins[winner] for winner in game.rules.wins_with]
 
 
 def play(game: Mansion, players: Mapping[int, Player], dice: random.Random) -> int | None:

@@ -15,7 +15,7 @@ from werewolf_models.mansion.game import Mansion
 from werewolf_models.mansion.position import Phase
 from werewolf_solver.verify.mansion.book import Book, Number
 from werewolf_solver.verify.mansion.lettering import marks, pattern
-from werewolf_solver.verify.mansion.match import Match, State, tints
+from werewolf_solver.verify.mansion.match import Match, State, seats_in_use, tints
 from werewolf_solver.verify.mansion.minds import shares
 from werewolf_solver.verify.mansion.work import Work
 
@@ -73,7 +73,7 @@ class Responder:
                 for seated, its_view in seatings:
                     beliefs[its_view][seated] += reach / len(seatings)
             elif state.position.phase == Phase.END:
-                won += reach * (self._game.winner(state.position.roles) == self._side)
+                won += reach * self._wins(state)
             else:
                 for chance, after, seen in self._match.branches(state):
                     if after is None:
@@ -81,6 +81,9 @@ class Responder:
                     else:
                         pending.append((reach * chance, after, view + seen[self._side]))
         return won, list(beliefs.values())
+
+    def _wins(self, state: State) -> bool:
+        return self._game.wins(self._side, self._game.winner(state.position.roles))
 
     def _seatings(self, state: State, view: Facts) -> list[tuple[State, Facts]]:
         """The distinct results of all seat orders that sort the seats by what the view says."""
@@ -192,7 +195,7 @@ class Responder:
         """
         position = state.position
         if position.phase == Phase.END:
-            return self._one * (self._game.winner(position.roles) == self._side), []
+            return self._one * self._wins(state), []
         if position.phase in _PAUSES or self._game.mover(position) == self._side:
             return self._zero, [(position.phase.name, state, self._one)]
         return self._advance(state)
@@ -209,8 +212,7 @@ class Responder:
     def _tidied(self, belief: Belief) -> Belief:
         """The belief without the dead, in a seat order that most of its reseatings share."""
         self._work.spend(len(belief))
-        living = next(iter(belief)).position.living
-        order = tuple(sorted(living, key=_tints(belief).__getitem__))
+        order = tuple(sorted(seats_in_use(belief), key=_tints(belief).__getitem__))
         tidy: Belief = {}
         for state, weight in belief.items():
             moved = self._match.reseated(state, order)

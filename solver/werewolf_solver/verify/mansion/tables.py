@@ -6,6 +6,7 @@ from pathlib import Path
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import InputError
+from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import LETTERS
 from werewolf_models.mansion.game import VILLAGE, Mansion
@@ -14,7 +15,7 @@ from werewolf_solver.verify.mansion.book import Book, Number
 from werewolf_solver.verify.mansion.informed import InformedAdversary
 from werewolf_solver.verify.mansion.match import Match, win_rates
 from werewolf_solver.verify.mansion.minds import Follower
-from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, claimings, profile_of
+from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, claimings, within
 from werewolf_solver.verify.mansion.replay import replay
 from werewolf_solver.verify.mansion.response import Responder
 from werewolf_solver.verify.mansion.work import Work, uncollected
@@ -45,7 +46,7 @@ class Tables:
     def secured(self, profile: Profile, work: Work | None = None, at_most: Number = 2) -> Number:
         """What it wins against the real adversary's best play; above `at_most`, only a floor."""
         adversary = self._responder(ADVERSARY, work)
-        return 1 - adversary.value(1 - at_most, lambda claims: profile_of(claims) == profile)
+        return 1 - adversary.value(1 - at_most, within(self.game, profile))
 
     @uncollected()
     def best_response(self, side: int, work: Work | None = None, at_least: Number = -1) -> Number:
@@ -61,19 +62,27 @@ class Tables:
         """How many of so many seeded games each side wins."""
         return replay(self.game, self.books, games, seed)
 
-    def first_executions(self, profile: Profile) -> Iterator[dict[str, Number]]:
-        """For each way that these claims can be heard, the plan's chances by claimed role."""
+    def first_moves(self, profile: Profile) -> Iterator[dict[str, dict[str, Number]]]:
+        """For each way that these claims can be heard, the chances of the plan's first move.
+
+        `execute` has them by the claim of the player named, and `instead` has any other move.
+        """
         plan = Follower(self.books[VILLAGE], Work())
         for results in claimings(self.game, profile):
             for position, heard in results:
                 decision = plan.decide(plan.observe(plan.blank, heard), (), tuple(position.living))
-                mix: dict[str, Number] = defaultdict(int)
-                for move, (chance, _) in decision.moves.items():
-                    mix[position.claims[move[0].seat]] += chance
+                mix: dict[str, dict[str, Number]] = {"execute": {}}
+                for (move, *_), (chance, _) in decision.moves.items():
+                    if move.kind in (say.EXECUTE, say.ACCUSE):
+                        shares, key = mix["execute"], position.claims[move.seat]
+                    else:
+                        shares = mix.setdefault("instead", {})
+                        key = move.kind.format("a claimed Villager", "", move.word)
+                    shares[key] = shares.get(key, 0) + chance
                 yield mix
 
     def claims(self, side: int) -> dict[Profile, Number]:
-        """The chance of each multiset of claims by the Werewolves or the Fox."""
+        """The chance of each multiset of claims by one side of liars on day 1."""
         match = Match(self.game, self.books, Work())
         state, _ = match.start()
         while self.game.mover(state.position) != side:
@@ -83,7 +92,7 @@ class Tables:
         for chance, after, _ in match.branches(state):
             assert after is not None
             said = tuple([fact for fact in after.position.pending if fact.seat in ours])
-            mix[profile_of(said)] += chance
+            mix[self.game.profile(said)] += chance
         return mix
 
     def _responder(self, side: int, work: Work | None) -> Responder:
