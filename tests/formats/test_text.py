@@ -50,6 +50,13 @@ def test_a_comment_in_another_code_page_spoils_only_itself(tmp_path, encoding):
     assert read_text(tmp_path / "file", 1000).split("\n")[1:] == ["days = 3", ""]
 
 
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_a_file_may_mix_utf8_and_windows_1252(tmp_path, mark):
+    parts = ["Łódź \u2212 あ\n".encode(), "café 5 €\n".encode("cp1252"), "Sørensen\n".encode()]
+    (tmp_path / "file").write_bytes(mark + b"".join(parts))
+    assert read_text(tmp_path / "file", 1000) == "Łódź \u2212 あ\ncafé 5 €\nSørensen\n"
+
+
 def test_limits_apply_to_what_a_packed_file_holds(tmp_path):
     path = tmp_path / "table.csv.gz"
     path.write_bytes(gzip.compress(b"a\n" * 100_000))

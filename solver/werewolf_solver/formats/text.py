@@ -1,5 +1,6 @@
 """Text as people save it, and users' text made safe to show."""
 
+import codecs
 import gzip
 import math
 import re
@@ -18,10 +19,20 @@ _PIECE = 1 << 20
 _MAX_UNKNOWN_BYTES = 250_000_000
 _LINE = re.compile(r".*\n|.+")
 _UNMARKED = ["utf_16_le", "utf_16_be", "utf_32"]
-_USUAL = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_USUAL = ["utf_8", "utf_16", "utf_32"]
+_STRAY_BYTES = "werewolf-windows-1252"
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]()#+!|<>&~$:@=-]|(?<=\d)\.(?=\s)|(?<=www)\.")
 _HIDDEN = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 _JOINERS = "\u200c\u200d"  # Invisible, but part of ordinary spelling in several scripts.
+
+
+def _windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """Read the bytes that are not UTF-8, and only those, as Windows' older Western encoding."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_STRAY_BYTES, _windows_1252)
 
 
 def _read_bytes(path: Path, limit: int) -> bytes:
@@ -60,9 +71,10 @@ def read_text(path: Path, limit: int) -> str:
         cp_isolation=encodings,
         preemptive_behaviour=False,
     ).best()
-    if match is None or "\0" in str(match):
+    text = data.decode("utf-8-sig", _STRAY_BYTES) if match is None else str(match)
+    if "\0" in text:
         raise InputError(f"{path} is not a text file: save it as plain text or CSV")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def starts_with(path: Path, openings: tuple[str, ...]) -> bool:
