@@ -175,6 +175,11 @@ def test_printed_probabilities(solve, form, chances):
     assert "rounded" in result["details"]["notes"][0]
 
 
+def test_chances_with_an_exponent_may_be_cut_off(solve):
+    result = solve(lottery(["3.33e-01", "6.66e-01"], ['t "" 0\n', 't "" 1 "" { 1 -1 }']))
+    assert result["values"][0] == pytest.approx(2 / 3, abs=1e-15)
+
+
 @pytest.mark.parametrize("chances", ["0.5 0.49", "0.5 0.499", "1 0.001", "0.3 0.3 0.3", "0 0.0"])
 def test_a_sum_that_rounding_does_not_explain_is_refused(solve, chances):
     with pytest.raises(werewolf_solver.InputError, match="add to"):

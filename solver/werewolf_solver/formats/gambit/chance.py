@@ -97,6 +97,8 @@ def _readings(numbers: _Spelt) -> Iterator[_Spelt]:
     if errors and "1" in numbers:  # As C's %g prints 0.9999999.
         errors["1"] = _half_unit(max(6, most))
     yield exact | errors
+    # A number with an exponent may also have been cut off, as 2/3 is in 6.66e-01.
+    yield exact | {key: error * (1 + ("e" in key.lower())) for key, error in errors.items()}
 
 
 def _half_unit(places: int) -> Fraction:
