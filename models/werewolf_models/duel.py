@@ -84,6 +84,11 @@ def score_after(config: DuelConfig, score: Score, outcome: Outcome) -> Score:
     return score[0] + outcome.value[0], score[1] + outcome.value[1]
 
 
+def counts(config: DuelConfig, score: Score, outcome: Outcome) -> bool:
+    """Whether an outcome moves the game on, rather than having the round played again."""
+    return config.objective == "round" or score_after(config, score, outcome) != score
+
+
 def match_result(config: DuelConfig, score: Score) -> Fraction | None:
     """What a finished match is worth to the first player, or None while it goes on."""
     first, second = (wins >= config.victories for wins in score)

@@ -12,9 +12,9 @@ import pytest
 from duel import oracle
 from werewolf_models.config import DuelConfig
 from werewolf_models.duel import match_result
-from werewolf_solver.cli.duel_guide import Guide, Match
-from werewolf_solver.cli.play_duel import Play, State
+from werewolf_solver.cli.play_duel import Play, PlayedMatch
 from werewolf_solver.cli.prompt import Dice
+from werewolf_solver.table.duel import Guide, Match
 
 
 @pytest.fixture
@@ -51,12 +51,12 @@ def test_a_mistake_costs_what_the_table_says(saved, play):
 
 
 def test_the_opponent_sees_neither_the_card_nor_the_role(saved):
-    guide, cards = Guide.load(DuelConfig(), saved()[1]), set()
+    guide, cards = Guide.read(DuelConfig(), saved()[1]), set()
     for seed in range(60):
         replies = set()
         for role, card in [("villager", "s"), ("villager", "t"), ("werewolf", "a")]:
             dealt = type("Dealt", (Play,), {"roles": lambda *_, role=role: (role, "villager")})
-            news = dealt(guide, Dice(seed)).enter(State(Match()), card).news
+            news = dealt(guide, Dice(seed)).enter(PlayedMatch(Match()), card).news
             replies.add(news[0].split()[-1])
         assert len(replies) == 1
         cards |= replies
@@ -66,10 +66,10 @@ def test_the_opponent_sees_neither_the_card_nor_the_role(saved):
 @pytest.mark.parametrize("score", [(1, 0), (1, 2)])
 def test_simulated_play_matches_the_computed_chances(saved, score):
     result, folder = saved()
-    guide, dice, matches = Guide.load(DuelConfig(), folder), random.Random(0), 2000
+    guide, dice, matches = Guide.read(DuelConfig(), folder), random.Random(0), 2000
     won = 0
     for seed in range(matches):
-        game, state = Play(guide, Dice(seed)), State(Match(score))
+        game, state = Play(guide, Dice(seed)), PlayedMatch(Match(score))
         while not (match := state.match).over:
             advice = guide.advice(match.score, game.roles(match)[0], match.history)
             state = game.enter(state, advice.draw(dice))
@@ -109,7 +109,7 @@ def test_advise_gives_the_tables_mix_and_the_roles_still_possible(saved, advise)
 
 
 def test_draws_follow_the_mix(saved):
-    advice = Guide.load(DuelConfig(), saved()[1]).advice((0, 0), "werewolf", 0)
+    advice = Guide.read(DuelConfig(), saved()[1]).advice((0, 0), "werewolf", 0)
     drawn = Counter(advice.draw(Dice(seed).at(1, 0)) for seed in range(3000))
     assert drawn["torch"] == 0
     assert drawn["attack"] / 3000 == pytest.approx(1 / 6, abs=0.025)

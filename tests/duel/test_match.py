@@ -12,7 +12,7 @@ from duel import oracle
 from werewolf_models.config import DuelConfig
 from werewolf_models.duel import CARDS, Duel, Outcome
 from werewolf_solver._run import Control
-from werewolf_solver.duel.form import play_of, round_form, staked
+from werewolf_solver.duel.form import play_of, round_of, staked
 from werewolf_solver.duel.match import LEVEL, solving_order
 from werewolf_solver.engine.compiler import compile_game
 from werewolf_solver.engine.constant_sum import solve_constant_sum
@@ -84,7 +84,7 @@ def test_both_methods_agree_and_verify_under_other_rules(saved, keys):
 def test_the_round_has_the_reference_size_and_is_the_game_of_the_plain_rules():
     stakes = dict(zip(Outcome, map(Fraction, ["9/10", "1/5", "7/10", "1/2"]), strict=True))
     compiled = compile_game(Duel(DuelConfig(), stakes)).form
-    built = staked(round_form(Histories(DuelConfig())), np.array(list(stakes.values())))
+    built = staked(round_of(Histories(DuelConfig())).form, np.array(list(stakes.values())))
     for form in (compiled, built):
         assert [(own.infosets, own.sequences) for own in form.players] == [(150, 376)] * 2
         assert form.tree.leaf_sequences.shape == (2, 978)
@@ -99,7 +99,7 @@ def test_the_round_has_the_reference_size_and_is_the_game_of_the_plain_rules():
 def test_the_engine_finds_the_closed_form_at_a_level_score(method, days, footprints):
     histories = Histories(DuelConfig(days=days, footprints=footprints))
     found = solve_constant_sum(
-        staked(round_form(histories), LEVEL), 1e-11, Control(), method=method
+        staked(round_of(histories).form, LEVEL), 1e-11, Control(), method=method
     )
     play = play_of(found.strategies[0])
     for at, name in enumerate(histories.names):

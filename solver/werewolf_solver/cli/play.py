@@ -22,12 +22,13 @@ def command(
     The opponent sees neither your role nor your card. Name the rules with --config, or start at
     once from a folder that solve --out wrote.
     """
-    from werewolf_solver.cli.duel_guide import Guide, Match
-    from werewolf_solver.cli.play_duel import Play, State
+    from werewolf_solver.cli.duel_guide import load_guide
+    from werewolf_solver.cli.play_duel import Play, PlayedMatch
+    from werewolf_solver.table.duel import Match
 
     config, folder = load_source(source, assignments, folder)
     if not isinstance(config, DuelConfig):
         raise InputError("play takes a Duel; to follow a Mansion, use solve advise")
-    game = Play(Guide.load(config, folder), Dice(seed))
+    game = Play(load_guide(config, folder), Dice(seed))
     echo_lines([title(config), COMMANDS])
-    echo_lines(game.review(converse(game, State(Match()))))
+    echo_lines(game.review(converse(game, PlayedMatch(Match()))))

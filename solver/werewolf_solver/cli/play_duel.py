@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from werewolf_models.duel import HAND, Pair, deals
-from werewolf_solver.cli.duel_guide import Advice, Guide, Match, own_card
+from werewolf_solver.cli.duel_guide import day_line, ending, heading
 from werewolf_solver.cli.prompt import Dice
+from werewolf_solver.table.duel import Advice, Guide, Match
+from werewolf_solver.table.duel_entries import own_card
 
 _VISIBLE = 5e-5
 
@@ -26,7 +28,7 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class State:
+class PlayedMatch:
     """The match, the user's choices so far, and what the last one led to."""
 
     match: Match
@@ -53,38 +55,40 @@ class Play:
         advice = self.guide.advice(match.score[::-1], role, histories.mirror[match.history])
         return advice.draw(self.dice.at("card", match.round, int(histories.day[match.history])))
 
-    def show(self, state: State) -> Iterator[str]:
+    def show(self, state: PlayedMatch) -> Iterator[str]:
         yield from state.news
         match = state.match
         if match.over:
             return
         if match.history == 0:
             role = self.roles(match)[0].title()
-            yield from ("", f"{match.heading(self.guide.config)} Your role: {role}.")
-        yield match.day(self.guide.table.histories)
+            yield from ("", f"{heading(match, self.guide.config)} Your role: {role}.")
+        yield day_line(match, self.guide.table.histories)
 
-    def question(self, state: State) -> str | None:
+    def question(self, state: PlayedMatch) -> str | None:
         if state.match.over:
             return None
         *cards, last = HAND[self.roles(state.match)[0]]
         return f"Your card ({', '.join(cards)} or {last})"
 
-    def help(self, state: State) -> Iterator[str]:
+    def help(self, state: PlayedMatch) -> Iterator[str]:
         yield "Type a card, or its first letter. Both cards are then revealed together."
         yield "Attack beats Torch, and Shield beats Attack. Otherwise each Torch turns a footprint."
         yield "Villagers win once all footprints have turned; the Werewolf, if the days run out."
 
-    def enter(self, state: State, entry: str) -> State:
+    def enter(self, state: PlayedMatch, entry: str) -> PlayedMatch:
         match, roles = state.match, self.roles(state.match)
         cards = own_card(entry, roles[0]), self.opponent(match, roles[1])
         advice = self.guide.advice(match.score, roles[0], match.history)
         after, outcome = match.after(self.guide.table.histories, roles, cards)
         news = [f"Your {cards[0].title()} meets their {cards[1].title()}."]
         if outcome is not None:
-            news += [f"Their role: {roles[1].title()}.", *after.ending(self.guide.config, outcome)]
-        return State(after, (*state.choices, Choice(match, roles[0], cards[0], advice)), (*news,))
+            news += [f"Their role: {roles[1].title()}.", *ending(after, self.guide.config, outcome)]
+        return PlayedMatch(
+            after, (*state.choices, Choice(match, roles[0], cards[0], advice)), (*news,)
+        )
 
-    def review(self, state: State) -> Iterator[str]:
+    def review(self, state: PlayedMatch) -> Iterator[str]:
         """What each mistake cost, given what the user could know."""
         if not state.choices:
             return

@@ -9,16 +9,11 @@ from typing import Any
 import numpy as np
 
 from werewolf_models.duel import CARDS, SHIELD, TORCH, Outcome
+from werewolf_solver.duel.cards import CardValues, belief_of, counterfactual_reach
 from werewolf_solver.duel.closed_forms import level_rule, still_to_go
-from werewolf_solver.formats.duel_histories import OUTCOMES, Histories
-from werewolf_solver.formats.duel_table import Numbers
-from werewolf_solver.verify.duel_round import (
-    HAND_SIZE,
-    Lookahead,
-    number_of,
-    other_reach,
-    own_reach,
-)
+from werewolf_solver.duel.form import round_of
+from werewolf_solver.formats.duel_histories import HAND_SIZE, OUTCOMES, Histories
+from werewolf_solver.formats.duel_table import Numbers, number_of
 
 _SHIELD, _TORCH = CARDS.index(SHIELD), CARDS.index(TORCH)
 _ROUNDING = 1e-15
@@ -72,15 +67,15 @@ def _rule_is_harmless(
     From the other's view, with their `stakes`: a card that is worse than their best leaves room,
     which the two histories after it share. The switch may give away that much there.
     """
-    weights = other_reach(histories, play)
+    weights = counterfactual_reach(histories, play)
     weight = weights.sum(axis=1)
-    now = Lookahead(histories, play, stakes).run()
+    now = CardValues(histories, play, stakes, belief_of(weights)).fold()
     # Telling the other player our role can only overstate what they get against the rule.
     gain = -weight * now.value
     for role in range(len(HAND_SIZE)):
         told = np.full_like(now.belief, role)
         told[1] = 0
-        gain += weights[:, role] * Lookahead(histories, rule, stakes, told).run().value
+        gain += weights[:, role] * CardValues(histories, rule, stakes, told).fold().value
     if number_of(play) is float:
         gain -= _ROUNDING * weight
     room = np.zeros_like(gain)
@@ -105,9 +100,9 @@ def mend_own_mistakes(
     sides = [
         (
             play,
-            own_reach(histories, play) == 0,
+            round_of(histories).reach(play) == 0,
             default_play(histories, own),
-            Lookahead(histories, other, own),
+            CardValues(histories, other, own),
         )
         for play, other, own in zip(plays, plays[::-1], stakes, strict=True)
     ]

@@ -12,15 +12,17 @@ from werewolf_models.errors import InputError
 from werewolf_solver._run import Answer, Control, Options
 from werewolf_solver.duel.advice import mend_own_mistakes
 from werewolf_solver.duel.closed_forms import round_equilibrium
-from werewolf_solver.duel.form import round_form, strategy_of
-from werewolf_solver.duel.match import (
-    QUICK_HISTORIES,
-    MatchSolver,
+from werewolf_solver.duel.figures import (
+    Contest,
+    Meeting,
     best_replies,
-    time_for_fractions,
+    exploitability,
+    round_alone,
+    row_numbers,
 )
-from werewolf_solver.engine.response import evaluate
-from werewolf_solver.formats.duel_histories import Histories
+from werewolf_solver.duel.form import round_of, strategy_of
+from werewolf_solver.duel.match import QUICK_HISTORIES, MatchSolver, time_for_fractions
+from werewolf_solver.formats.duel_histories import Histories, stakes_at
 from werewolf_solver.formats.duel_table import (
     EXACT_STRATEGY,
     NUMBERS,
@@ -28,7 +30,6 @@ from werewolf_solver.formats.duel_table import (
     DuelTable,
     table_lines,
 )
-from werewolf_solver.verify import duel_match
 
 TOLERANCE = 1e-9
 _TOLERANCE_TO_PLAY = 1e-4
@@ -63,9 +64,9 @@ def _match(histories: Histories, options: Options, control: Control) -> Answer:
         proof = prove_match(solver.form, table, control)
     if proof is not None:
         table = _in_floats(proof.table)
-        best = best_replies(solver.form, table)
-    met = duel_match.meetings(table, table)
-    values = duel_match.match_values(table, table, met)
+        best = best_replies(table)
+    contest = Contest(table, table)
+    values = contest.values
     scores, details = [], []
     for score in open_scores(histories.config):
         level = score[0] == score[1]
@@ -83,10 +84,10 @@ def _match(histories: Histories, options: Options, control: Control) -> Answer:
                 "upper": best[score],
                 "exact_lower": str(proof.lower(score)) if proof else None,
                 "exact_upper": str(proof.upper[score]) if proof else None,
-                **duel_match.named_chances(met[score]),
+                **contest.rounds[score].stated(),
             }
         )
-    gap = duel_match.widest_gap(best)
+    gap = exploitability(best)
     fields: dict[str, Any] = {"scores": scores, "exploitability": gap}
     if method == "cfr":
         fields |= {"iterations": solver.iterations, "solve_seconds": solver.solve_seconds}
@@ -96,7 +97,7 @@ def _match(histories: Histories, options: Options, control: Control) -> Answer:
 
 
 def _round_table(histories: Histories, number: Any) -> DuelTable:
-    stakes = duel_match.stakes_at(histories.config, (0, 0), {}, number)
+    stakes = stakes_at(histories.config, (0, 0), {}, number)
     tie = _TIE if number is float else 0
     (play,) = mend_own_mistakes(histories, [round_equilibrium(histories, number)], [stakes], tie)
     return DuelTable(histories, {(0, 0): play})
@@ -107,7 +108,7 @@ def _round_alone(histories: Histories, options: Options, control: Control) -> An
         raise InputError(
             "a round alone is not constant-sum, so no LP solves it: leave out --method lp"
         )
-    form, tolerance = round_form(histories), options.tolerance or TOLERANCE
+    form, tolerance = round_of(histories).form, options.tolerance or TOLERANCE
     rational = options.exact and time_for_fractions(histories, control)
     table = _round_table(histories, Fraction if rational else float)
     exact = None
@@ -119,8 +120,8 @@ def _round_alone(histories: Histories, options: Options, control: Control) -> An
         if values == best:
             exact, proven = table, [_text(value) for value in values]
         table = _in_floats(table)
-    found = evaluate(form, [strategy_of(table.play[0, 0])] * 2)
-    chances = {**_wins((0, 0)), **duel_match.round_chances(table, table, (0, 0))}
+    found = round_alone(table)
+    chances = {**_wins((0, 0)), **Meeting(histories, table.play[0, 0], table.play[0, 0]).stated()}
     fields = {
         "values": list(found.values),
         "values_exact": proven,
@@ -147,7 +148,7 @@ def _files(
     table: DuelTable, values: dict[Score, float], exact: DuelTable | None
 ) -> dict[str, Callable[[], Iterable[str]]]:
     def strategy() -> Iterable[str]:
-        numbers = ((score, duel_match.row_numbers(table, score, values)) for score in table.play)
+        numbers = ((score, row_numbers(table, score, values)) for score in table.play)
         return table_lines(table.histories, NUMBERS, numbers)
 
     if exact is None:

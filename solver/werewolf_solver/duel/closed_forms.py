@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from werewolf_models.duel import VILLAGER, WEREWOLF, deals
+from werewolf_solver.duel.form import round_of
 from werewolf_solver.formats.duel_histories import Histories
-from werewolf_solver.formats.duel_table import Numbers
-from werewolf_solver.verify.duel_round import number_of, own_reach
+from werewolf_solver.formats.duel_table import Numbers, number_of
 
 
 def still_to_go(histories: Histories) -> tuple[Numbers, Numbers]:
@@ -42,7 +42,7 @@ def towards_level(histories: Histories, play: Numbers, share: float | Fraction) 
     in proportion to it: they follow `play` in this share of rounds, and the rule in the rest.
     """
     kept, rule = (
-        own_reach(histories, one)[1, :, None] * one[1]
+        round_of(histories).reach(one)[1, :, None] * one[1]
         for one in (play, level_rule(histories, False, number_of(play)))
     )
     plan = np.maximum(share * kept + (1 - share) * rule, 0 * share)

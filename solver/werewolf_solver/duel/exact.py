@@ -14,12 +14,11 @@ from werewolf_models.duel import VILLAGER, Score, deals
 from werewolf_solver._run import Control
 from werewolf_solver.duel.advice import default_play, shared_stake, sound_advice
 from werewolf_solver.duel.closed_forms import towards_level
+from werewolf_solver.duel.figures import LOSS, WIN, Contest, Meeting
 from werewolf_solver.duel.form import play_of, staked, strategy_of
 from werewolf_solver.duel.match import (
     EXACT_HISTORIES,
     LEVEL,
-    LOSS,
-    WIN,
     solving_order,
     time_for_fractions,
     twin,
@@ -27,9 +26,8 @@ from werewolf_solver.duel.match import (
 from werewolf_solver.engine.exact import prove
 from werewolf_solver.engine.form import SequenceForm
 from werewolf_solver.engine.rational import ExactForm, fraction, rational
+from werewolf_solver.formats.duel_histories import counted, stakes_at
 from werewolf_solver.formats.duel_table import DuelTable, Numbers
-from werewolf_solver.verify.duel_match import counted, match_values, stakes_at
-from werewolf_solver.verify.duel_round import outcome_totals
 
 _DENOMINATORS = (10**5, 10**9, 10**17, 10**33)  # Each step of Newton's method doubles the digits.
 _LONGEST = 10**400
@@ -62,7 +60,7 @@ class ExactMatch:
 def prove_match(form: SequenceForm, near: DuelTable, control: Control) -> ExactMatch | None:
     """Make a good table exact. None if time runs out on a game too large to bound at once."""
     histories, config = near.histories, near.histories.config
-    floats = match_values(near, near)
+    floats = Contest(near, near).values
     proof = ExactMatch(DuelTable(histories, dict(near.play)), dict.fromkeys(near.play, Fraction()))
     estimates = dict(proof.upper)
     rule = default_play(histories, np.array([Fraction(stake) for stake in LEVEL]))
@@ -137,7 +135,7 @@ class _Search:
     def _value(self, counts: Numbers, stakes: Numbers) -> Fraction:
         """What the last strategies get against each other at a score with these stakes."""
         assert self._last is not None
-        chances = outcome_totals(self.near.histories, *self._last[0]) * counts
+        chances = Meeting(self.near.histories, *self._last[0]).chances * counts
         return Fraction((chances * stakes).sum() / chances.sum())
 
     def _refitted(self, counts: Numbers, stakes: Numbers) -> tuple[list[Numbers], Fraction] | None:

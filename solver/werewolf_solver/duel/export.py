@@ -10,9 +10,9 @@ from werewolf_models.errors import InputError
 from werewolf_solver._run import Control
 from werewolf_solver.duel.analysis import TOLERANCE
 from werewolf_solver.duel.exact import prove_match
+from werewolf_solver.duel.figures import Contest
 from werewolf_solver.duel.match import QUICK_HISTORIES, MatchSolver
 from werewolf_solver.formats.duel_histories import Histories, check_size
-from werewolf_solver.verify.duel_match import match_values
 
 _PLACES = 12
 
@@ -48,5 +48,5 @@ def _values(histories: Histories, control: Control) -> dict[Score, Fraction]:
             return {score: proof.estimate(score) for score in table.play}
     return {
         score: round(Fraction(value), _PLACES)
-        for score, value in match_values(table, table).items()
+        for score, value in Contest(table, table).values.items()
     }

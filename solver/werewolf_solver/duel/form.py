@@ -6,50 +6,91 @@ cards, then the Werewolf's three.
 
 from fractions import Fraction
 from typing import Final
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from werewolf_models.duel import ROLES, deals
 from werewolf_solver.engine.form import Floats, SequenceForm, Treeplex
 from werewolf_solver.engine.response import plan_of, respond
-from werewolf_solver.formats.duel_histories import GOES_ON, OUTCOMES, Histories
-from werewolf_solver.formats.duel_table import Numbers
-from werewolf_solver.verify.duel_round import HAND_SIZE
+from werewolf_solver.formats.duel_histories import GOES_ON, HAND_SIZE, OUTCOMES, Histories
+from werewolf_solver.formats.duel_table import Numbers, number_of
 
 _PER_HISTORY: Final = sum(HAND_SIZE)
+_PAIRS: Final = ((0, 0), (0, 1), (1, 0))
 
 
 def _sequence(role: Numbers | int, history: Numbers, card: Numbers) -> Numbers:
     return np.asarray(1 + _PER_HISTORY * history + HAND_SIZE[0] * role + card)
 
 
-def round_form(histories: Histories) -> SequenceForm:
-    """The tree of a round alone, with one payoff row for each of `OUTCOMES`."""
-    parents = _sequence(np.arange(2), histories.parent[:, None], histories.own_card[:, None])
-    parents[0] = 0
-    player = Treeplex.from_widths(parents.ravel(), np.tile(HAND_SIZE, len(histories)))
-    chances = deals(histories.config)
-    leaves = []
-    for index, roles in enumerate(chances):
-        own, other = map(ROLES.index, roles)
-        ends = histories.ends[own, other].transpose(2, 0, 1)
-        history, card, reply = np.nonzero(ends != GOES_ON)
-        columns = [
-            _sequence(own, history, card),
-            _sequence(other, histories.mirror[history], reply),
-            np.full(len(history), index),
-            ends[history, card, reply],
-        ]
-        leaves.append(np.array(columns, np.uint32))
-    first, second, chance, outcome = np.concatenate(leaves, axis=1)
-    return SequenceForm.from_arrays(
-        [player, player],
-        [first, second],
-        list(chances.values()),
-        [outcome.value for outcome in OUTCOMES],
-        leaf_chance=chance,
-        leaf_outcome=outcome,
-    )
+class Round:
+    """The tree of a round alone. Its `form` has one payoff row for each of `OUTCOMES`.
+
+    `leaves` has, for each pair of roles, the two players' last sequences and the outcome, in the
+    order of the first player's histories. It has two Villagers even if the deck holds only one.
+    """
+
+    def __init__(self, histories: Histories) -> None:
+        parents = _sequence(np.arange(2), histories.parent[:, None], histories.own_card[:, None])
+        parents[0] = 0
+        self.player = Treeplex.from_widths(parents.ravel(), np.tile(HAND_SIZE, len(histories)))
+        self.leaves = {roles: _leaves(histories, *roles) for roles in _PAIRS}
+        self.deals = {
+            (ROLES.index(own), ROLES.index(other)): chance
+            for (own, other), chance in deals(histories.config).items()
+        }
+        dealt = [self.leaves[roles] for roles in self.deals]
+        joined = np.concatenate(dealt, axis=1)
+        sizes = [leaves.shape[1] for leaves in dealt]
+        self.leaves.update(zip(self.deals, np.hsplit(joined, np.cumsum(sizes)[:-1]), strict=True))
+        self.form = SequenceForm.from_arrays(
+            [self.player, self.player],
+            joined[:2],
+            list(self.deals.values()),
+            [outcome.value for outcome in OUTCOMES],
+            leaf_chance=np.repeat(np.arange(len(sizes)), sizes),
+            leaf_outcome=joined[2],
+        )
+
+    def plan(self, play: Numbers) -> Numbers:
+        """A strategy's realisation plan, in floats or in Fractions."""
+        if number_of(play) is float:
+            return plan_of(self.player, strategy_of(play))
+        from werewolf_solver.engine.rational import exact_plan, fraction, rational
+
+        plan = exact_plan(self.player, list(map(rational, strategy_of(play))))
+        return np.array(list(map(fraction, plan)))
+
+    def reach(self, play: Numbers) -> Numbers:
+        """For each `[role, history]`, the chance that a strategy plays its own cards in it."""
+        return np.asarray(self.plan(play)[self.player.parent].reshape(-1, len(ROLES)).T)
+
+
+_rounds: WeakKeyDictionary[Histories, Round] = WeakKeyDictionary()
+
+
+def round_of(histories: Histories) -> Round:
+    """The tree of these histories, built once."""
+    if histories not in _rounds:
+        _rounds[histories] = Round(histories)
+    return _rounds[histories]
+
+
+def _leaves(histories: Histories, own: int, other: int) -> Numbers:
+    ends = histories.ends[own, other].transpose(2, 0, 1)
+    history, card, reply = np.nonzero(ends != GOES_ON)
+    columns = [
+        _sequence(own, history, card),
+        _sequence(other, histories.mirror[history], reply),
+        ends[history, card, reply],
+    ]
+    return np.array(columns, np.uint32)
+
+
+def sequences_of(rows: slice) -> slice:
+    """The sequences that end at these histories."""
+    return slice(1 + _PER_HISTORY * rows.start, 1 + _PER_HISTORY * rows.stop)
 
 
 def staked(form: SequenceForm, stakes: Numbers) -> SequenceForm:

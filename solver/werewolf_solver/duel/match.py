@@ -17,17 +17,16 @@ from werewolf_models.duel import Outcome, Score, open_scores, score_after
 from werewolf_solver._run import Control
 from werewolf_solver.duel.advice import default_play, others_stakes, shared_stake, sound_advice
 from werewolf_solver.duel.closed_forms import towards_level
-from werewolf_solver.duel.form import Opponent, play_of, round_form, staked, strategy_of
+from werewolf_solver.duel.figures import LOSS, WIN, best_replies, exploitability
+from werewolf_solver.duel.form import Opponent, play_of, round_of, staked, strategy_of
 from werewolf_solver.engine.budget import Budget, end_early
 from werewolf_solver.engine.clock import working_seconds
 from werewolf_solver.engine.constant_sum import solve_constant_sum
-from werewolf_solver.engine.form import Floats, SequenceForm
-from werewolf_solver.formats.duel_histories import OUTCOMES, Histories
+from werewolf_solver.engine.form import Floats
+from werewolf_solver.formats.duel_histories import Histories, counted, stakes_at
 from werewolf_solver.formats.duel_table import DuelTable
-from werewolf_solver.verify.duel_match import counted, stakes_at, widest_gap
 
 LEVEL = np.array([1.0, 0.0, 0.5, 0.5])
-WIN, LOSS = OUTCOMES.index(Outcome.FIRST), OUTCOMES.index(Outcome.SECOND)
 QUICK_HISTORIES = 1000
 EXACT_HISTORIES = 10_000
 """Past this size, no exact equilibrium is sought: the bounds come from the floats, rounded."""
@@ -77,18 +76,6 @@ def twin(config: DuelConfig, score: Score) -> Score:
     return (last - 1, last) if score[1] == last else score
 
 
-def best_replies(form: SequenceForm, table: DuelTable) -> dict[Score, float]:
-    """A perfect opponent's chance of winning the match against the table, from each score."""
-    config = table.histories.config
-    best = dict.fromkeys(open_scores(config), 0.0)
-    for trailing in solving_order(config):
-        for score in {trailing, trailing[::-1]}:
-            stakes = stakes_at(config, score, best)
-            opponent = Opponent(form, table.play[score[::-1]], counted(config, score))
-            best[score] = opponent.best(stakes, (stakes[WIN] + stakes[LOSS]) / 2)
-    return best
-
-
 @dataclass(frozen=True)
 class _Round:
     """Two strategies for one score, measured over as many rounds as it takes to leave it.
@@ -115,7 +102,7 @@ class MatchSolver:
 
     def __post_init__(self) -> None:
         self.config = self.histories.config
-        self.form = round_form(self.histories)
+        self.form = round_of(self.histories).form
         self._quick = len(self.histories) <= QUICK_HISTORIES
         self._order = solving_order(self.config)
         self._brief = (
@@ -146,12 +133,17 @@ class MatchSolver:
             target = max(_FINEST, allowed * (0.2 if self._quick else 0.9))
             self._sweep(target)
             table = self._table(allowed)
-            best = best_replies(self.form, table)
+            best = best_replies(table)
             settled = all(one.gap <= target for one in self._rounds.values())
-            if widest_gap(best) <= tolerance or not settled or target == _FINEST or self._hurried:
+            if (
+                exploitability(best) <= tolerance
+                or not settled
+                or target == _FINEST
+                or self._hurried
+            ):
                 break
-            allowed *= 0.7 * tolerance / widest_gap(best)
-        if self.control.stopped and widest_gap(best) > tolerance:
+            allowed *= 0.7 * tolerance / exploitability(best)
+        if self.control.stopped and exploitability(best) > tolerance:
             end_early(self._run)
         return table, best
 

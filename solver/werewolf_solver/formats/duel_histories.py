@@ -1,15 +1,26 @@
 """The rows of a Duel table: every history of a round, tabulated from the rules."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import product
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
 
 from werewolf_models.config import DuelConfig
-from werewolf_models.duel import CARDS, HAND, ROLES, Outcome, Position, encounter
+from werewolf_models.duel import (
+    CARDS,
+    HAND,
+    ROLES,
+    Outcome,
+    Position,
+    Score,
+    counts,
+    encounter,
+    stakes,
+)
 from werewolf_models.errors import TooLargeError
 
 MAX_DAYS: Final = 200
@@ -17,10 +28,23 @@ MAX_VICTORIES: Final = 50
 MAX_HISTORIES: Final = 1_000_000
 MAX_ROWS: Final = 20_000_000
 
+HAND_SIZE: Final = tuple(len(HAND[role]) for role in ROLES)
 OUTCOMES: Final = tuple(Outcome)
 GOES_ON: Final = len(OUTCOMES)
 START: Final = "start"
 PAIRS: Final = ("SS", "ST", "TS", "TT")
+
+
+def counted(config: DuelConfig, score: Score) -> NDArray[np.bool_]:
+    """Whether each of `OUTCOMES` counts."""
+    return np.array([counts(config, score, outcome) for outcome in OUTCOMES])
+
+
+def stakes_at(
+    config: DuelConfig, score: Score, values: Mapping[Score, Any], number: Any = float
+) -> NDArray[Any]:
+    """The stake of each of `OUTCOMES`."""
+    return np.array(list(stakes(config, score, values, number).values()))
 
 
 def check_size(config: DuelConfig) -> None:
@@ -122,7 +146,7 @@ def _tabulate(
         if own and other:
             continue  # The deck holds one Werewolf.
         position = Position((ROLES[own], ROLES[other]), day, footprints)
-        for card, reply in product(range(len(HAND[ROLES[own]])), range(len(HAND[ROLES[other]]))):
+        for card, reply in product(range(HAND_SIZE[own]), range(HAND_SIZE[other])):
             after = encounter(config, position, (CARDS[card], CARDS[reply]))
             if after.outcome is None:
                 turned[footprints, card, reply] = after.footprints

@@ -26,6 +26,9 @@ NUMBERS: Final = ("reach", *CARDS, *(f"{card}_value" for card in CARDS), "other_
 PLAY: Final = slice(1, 4)
 WORTH: Final = slice(4, 7)
 
+DETERRING: Final = 1e-6
+"""After the other's mistake, a row whose mix is this far from the best card gives no values."""
+
 _NOT_PLAYED = ("", "-", "\u2013", "\u2014", "n/a", "na", "x")
 _MISSING_SHOWN = 3
 
@@ -36,6 +39,26 @@ class DuelTable:
 
     histories: Histories
     play: dict[Score, Numbers]
+
+
+def number_of(array: Numbers) -> Callable[[Any], Any]:
+    """The type of an array's numbers."""
+    return Fraction if array.dtype == object else float
+
+
+def row_names(histories: Histories, score: Score, marked: Numbers) -> Iterator[str]:
+    """The marked places of a score's `[role, history]` or `[role, history, column]`, in words."""
+    for role, history, *column in np.argwhere(marked):
+        where = f"{score[0]}-{score[1]}, {ROLES[role]}, {histories.names[history]}"
+        yield ", ".join([where, *(NUMBERS[at] for at in column)])
+
+
+def illegal_rows(table: DuelTable, slack: float) -> Iterator[str]:
+    """The rows that are not a mix of the cards in that role's hand."""
+    for score, play in table.play.items():
+        legal = (play >= 0).all(axis=2) & (abs(play.sum(axis=2) - 1) <= slack)
+        legal[0] &= play[0, :, 2] == 0
+        yield from row_names(table.histories, score, ~legal)
 
 
 def table_lines(

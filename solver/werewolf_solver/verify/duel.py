@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 
 from werewolf_models.config import DuelConfig
-from werewolf_models.duel import ROLES, Score, open_scores
+from werewolf_models.duel import Score, open_scores
 from werewolf_models.errors import InputError
-from werewolf_solver.formats.duel_histories import Histories
+from werewolf_solver.formats.duel_histories import Histories, stakes_at
 from werewolf_solver.formats.duel_table import (
     EXACT_STRATEGY,
-    NUMBERS,
     STRATEGY,
     DuelTable,
     Numbers,
+    illegal_rows,
     read_exact,
     read_saved,
+    row_names,
     table_of,
 )
 from werewolf_solver.formats.numbers import parse_number
@@ -34,10 +35,10 @@ def check(folder: Path, config: DuelConfig, result: Mapping[str, Any]) -> list[C
     histories = Histories(config)
     saved = read_saved(folder, histories)
     table = table_of(histories, saved)
-    checks = [is_strategy(STRATEGY, table)]
+    checks = [_is_strategy(STRATEGY, table)]
     exact = read_exact(folder, histories) if EXACT_STRATEGY in result["files"] else None
     if exact is not None:
-        checks += [is_strategy(EXACT_STRATEGY, exact, 0), _same_play(table, exact)]
+        checks += [_is_strategy(EXACT_STRATEGY, exact, 0), _same_play(table, exact)]
     if not all(one.passed for one in checks):
         return checks
     values = match.match_values(table, table)
@@ -75,29 +76,16 @@ def _everywhere(claim: str, wrong: Iterator[str]) -> Check:
     return Check(claim if place is None else f"{claim}: not so at {place}", place is None)
 
 
-def _rows(histories: Histories, score: Score, wrong: Numbers) -> Iterator[str]:
-    for role, history, *column in np.argwhere(wrong):
-        where = f"{score[0]}-{score[1]}, {ROLES[role]}, {histories.names[history]}"
-        yield ", ".join([where, *(NUMBERS[at] for at in column)])
-
-
-def is_strategy(name: str, table: DuelTable, slack: float = ROUNDING) -> Check:
-    """Whether every row is a mix of the cards in that role's hand."""
-
-    def wrong() -> Iterator[str]:
-        for score, play in table.play.items():
-            legal = (play >= 0).all(axis=2) & (abs(play.sum(axis=2) - 1) <= slack)
-            legal[0] &= play[0, :, 2] == 0
-            yield from _rows(table.histories, score, ~legal)
-
-    return _everywhere(f"{name} has a legal mix for every score, role and history", wrong())
+def _is_strategy(name: str, table: DuelTable, slack: float = ROUNDING) -> Check:
+    claim = f"{name} has a legal mix for every score, role and history"
+    return _everywhere(claim, illegal_rows(table, slack))
 
 
 def _same_play(table: DuelTable, exact: DuelTable) -> Check:
     def wrong() -> Iterator[str]:
         for score, play in table.play.items():
             same = abs(exact.play[score].astype(float) - play) <= ROUNDING
-            yield from _rows(table.histories, score, ~same.all(axis=2))
+            yield from row_names(table.histories, score, ~same.all(axis=2))
 
     return _everywhere(f"{STRATEGY} is {EXACT_STRATEGY}, rounded", wrong())
 
@@ -109,7 +97,7 @@ def _other_columns(
         for score, numbers in saved.items():
             right = match.row_numbers(table, score, values)
             same = np.isclose(numbers, right, rtol=0, atol=ROUNDING, equal_nan=True)
-            yield from _rows(table.histories, score, ~same)
+            yield from row_names(table.histories, score, ~same)
 
     return _everywhere("each row's reach and card values follow from the mixes", wrong())
 
@@ -176,7 +164,7 @@ def _proof_checks(
         if own == other:
             holds &= lower == upper[score]
         else:
-            stakes = match.stakes_at(config, score, upper, Fraction)
+            stakes = stakes_at(config, score, upper, Fraction)
             reply = Lookahead(exact.histories, exact.play[other, own], stakes).run()
             holds &= reply.total <= upper[score]
         if claimed is None:

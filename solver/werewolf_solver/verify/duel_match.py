@@ -9,20 +9,16 @@ from typing import Any
 import numpy as np
 
 from werewolf_models.config import DuelConfig
-from werewolf_models.duel import Outcome, Score, open_scores, score_after, stakes
-from werewolf_solver.formats.duel_histories import OUTCOMES
-from werewolf_solver.formats.duel_table import DuelTable, Numbers
+from werewolf_models.duel import Outcome, Score, open_scores
+from werewolf_solver.formats.duel_histories import OUTCOMES, counted, stakes_at
+from werewolf_solver.formats.duel_table import DETERRING, DuelTable, Numbers, number_of
 from werewolf_solver.verify.duel_round import (
     Lookahead,
-    before_the_deal,
-    number_of,
     other_reach,
     outcome_chances,
     outcome_totals,
     row_reach,
 )
-
-_DETERRING = 1e-6
 
 
 def latest_first(config: DuelConfig) -> list[Score]:
@@ -30,39 +26,12 @@ def latest_first(config: DuelConfig) -> list[Score]:
     return sorted(open_scores(config), key=sum, reverse=True)
 
 
-def counted(config: DuelConfig, score: Score) -> Numbers:
-    """Whether each outcome moves the game on, rather than having the round played again."""
-    alone = config.objective == "round"
-    return np.array([alone or score_after(config, score, end) != score for end in OUTCOMES])
-
-
-def stakes_at(
-    config: DuelConfig, score: Score, values: Mapping[Score, Any], number: Any = float
-) -> Numbers:
-    """The stakes of a round as an array."""
-    return np.array(list(stakes(config, score, values, number).values()))
-
-
-def meetings(table: DuelTable, other: DuelTable) -> dict[Score, Numbers]:
-    """The `outcome_chances` at each score. Scores that share their arrays share the work."""
-    known: dict[tuple[int, int], Numbers] = {}
-    found = {}
-    for score, own in table.play.items():
-        reply = other.play[score[::-1]]
-        if (pair := (id(own), id(reply))) not in known:
-            known[pair] = outcome_chances(table.histories, own, reply)
-        found[score] = known[pair]
-    return found
-
-
-def match_values(
-    table: DuelTable, other: DuelTable, met: Mapping[Score, Numbers] | None = None
-) -> dict[Score, float]:
-    """The chance that `table` wins against `other`, from each score. `met` has their `meetings`."""
-    config, met = table.histories.config, met or meetings(table, other)
+def match_values(table: DuelTable, other: DuelTable) -> dict[Score, float]:
+    """The chance that `table` wins against `other`, from each score."""
+    histories, config = table.histories, table.histories.config
     values = dict.fromkeys(open_scores(config), 0.0)
     for score in latest_first(config):
-        chances = before_the_deal(table.histories, met[score])
+        chances = outcome_totals(histories, table.play[score], other.play[score[::-1]])
         chances *= counted(config, score)
         values[score] = float(chances @ stakes_at(config, score, values) / chances.sum())
     return values
@@ -114,20 +83,14 @@ def row_numbers(table: DuelTable, score: Score, values: Mapping[Score, float]) -
     # After the other's mistake, a mix may be there to deter it, whatever their own rows go on to
     # say. Values against those rows would then mislead.
     mistaken = other_reach(histories, other).sum(axis=1) == 0
-    deters = ahead.value - np.nansum(own * ahead.worth, axis=2) > _DETERRING
+    deters = ahead.value - np.nansum(own * ahead.worth, axis=2) > DETERRING
     ahead.worth[mistaken & deters] = np.nan
     return np.dstack([row_reach(histories, own, other), own, ahead.worth, ahead.belief])
 
 
 def round_chances(table: DuelTable, other: DuelTable, score: Score) -> dict[str, float]:
     """How a round at this score ends for each deal, for the player who follows `table`."""
-    return named_chances(
-        outcome_chances(table.histories, table.play[score], other.play[score[::-1]])
-    )
-
-
-def named_chances(chances: Numbers) -> dict[str, float]:
-    """The `outcome_chances` that a result states."""
+    chances = outcome_chances(table.histories, table.play[score], other.play[score[::-1]])
     won, both = OUTCOMES.index(Outcome.FIRST), OUTCOMES.index(Outcome.BOTH)
     return {
         "villager_beats_werewolf": float(chances[0, 1, won]),

@@ -4,22 +4,13 @@ A strategy (`play`) is an array `[role, history, card]`, and stakes follow the o
 Every function works alike on floats and on Fractions.
 """
 
-from collections.abc import Callable
-from fractions import Fraction
-from typing import Any, Final
+from typing import Any
 
 import numpy as np
 
-from werewolf_models.duel import HAND, ROLES, deals
-from werewolf_solver.formats.duel_histories import OUTCOMES, Histories
-from werewolf_solver.formats.duel_table import Numbers
-
-HAND_SIZE: Final = tuple(len(HAND[role]) for role in ROLES)
-
-
-def number_of(array: Numbers) -> Callable[[Any], Any]:
-    """The type of an array's numbers."""
-    return Fraction if array.dtype == object else float
+from werewolf_models.duel import ROLES, deals
+from werewolf_solver.formats.duel_histories import HAND_SIZE, OUTCOMES, Histories
+from werewolf_solver.formats.duel_table import Numbers, number_of
 
 
 def deal(histories: Histories, like: Numbers) -> Numbers:
@@ -67,12 +58,10 @@ class Lookahead:
     given the history, under `belief` about the other's role.
     """
 
-    def __init__(
-        self, histories: Histories, other: Numbers, stakes: Numbers, belief: Numbers | None = None
-    ) -> None:
+    def __init__(self, histories: Histories, other: Numbers, stakes: Numbers) -> None:
         self.histories = histories
         self.other = other
-        self.belief = suspicion(histories, other) if belief is None else belief
+        self.belief = suspicion(histories, other)
         self.worth = np.zeros(other.shape, other.dtype)
         # A zero at the end of each stands for "the round goes on", and for "no next history".
         self._stakes = np.concatenate([stakes, np.zeros(1, stakes.dtype)])
@@ -136,9 +125,5 @@ def outcome_chances(histories: Histories, own: Numbers, other: Numbers) -> Numbe
 
 def outcome_totals(histories: Histories, own: Numbers, other: Numbers) -> Numbers:
     """The chance of each outcome before the deal."""
-    return before_the_deal(histories, outcome_chances(histories, own, other))
-
-
-def before_the_deal(histories: Histories, chances: Numbers) -> Numbers:
-    """The chance of each outcome, from its `outcome_chances` under each deal."""
+    chances = outcome_chances(histories, own, other)
     return np.asarray((deal(histories, chances)[:, :, None] * chances).sum(axis=(0, 1)))
