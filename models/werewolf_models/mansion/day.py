@@ -68,8 +68,20 @@ def _name(rules: Rules, position: Position, seat: int, heard: Facts) -> Step:
 
 
 def votes(rules: Rules, position: Position) -> list[Facts]:
-    """The liars all point at one candidate, who may be the accused."""
-    return _candidates(position, say.VOTE, say.VOTE_NOBODY)
+    """The liars all point at one candidate, who may be the accused.
+
+    Liars too few to tie could only give themselves away, which a plan is free to ignore. So
+    nothing is lost by having them point at the accused.
+    """
+    options = _candidates(position, say.VOTE, say.VOTE_NOBODY)
+    if _lead(rules, position) < 0:
+        return [option for option in options if option[0].seat == position.pending[0].seat]
+    return options
+
+
+def _lead(rules: Rules, position: Position) -> int:
+    """How many more votes the liars have than the village roles."""
+    return 2 * len(rules.liars(position)) - len(position.living)
 
 
 def vote(rules: Rules, position: Position, action: Facts) -> Step:
@@ -77,10 +89,9 @@ def vote(rules: Rules, position: Position, action: Facts) -> Step:
     accused, chosen = position.pending[0].seat, action[0].seat
     if chosen == accused:
         return _execute(rules, position, accused, (Fact(say.DISSENTERS, word="0"),))
-    lead = 2 * len(rules.liars(position)) - len(position.living)
-    if not lead:
+    if not _lead(rules, position):
         return position._replace(phase=Phase.TIE, pending=position.pending + action), rules.nothing
-    return _after_dissent(rules, position, action[0], chosen if lead > 0 else accused)
+    return _after_dissent(rules, position, action[0], chosen)
 
 
 def tied(rules: Rules, position: Position) -> list[Facts]:
