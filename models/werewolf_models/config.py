@@ -88,6 +88,14 @@ def config_keys(config: Config) -> dict[str, Any]:
     return keys
 
 
+def settings_text(config: Config) -> dict[str, str]:
+    """Every key of a config as `--set` takes it, with a key for each field of a designer's card."""
+    keys = config_keys(config)
+    for name, table in keys.pop(own_cards.KEY, {}).items():
+        keys |= {f"{own_cards.KEY}.{name}.{field}": value for field, value in table.items()}
+    return {key: str(value).lower() for key, value in keys.items()}
+
+
 def key_name(key: str) -> str:
     """A key as we spell it. The name in `cards.NAME.KEY` is the user's text, and stays as it is."""
     parts = own_cards.split_key(key)

@@ -1,6 +1,7 @@
 """The Mansions near a given one, which sweeps solve and reports compare."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import product
 from typing import Any
 
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from werewolf_models.config import MansionConfig, with_settings
 from werewolf_models.errors import InputError
 from werewolf_models.mansion.cards import CLAIM_KEYS
+from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.rules import Rules
 
 Keys = Mapping[str, Any]
@@ -28,6 +30,8 @@ SWAPS = {
     "knight": "knights",
     "fox": "foxes",
     "werewolf": "werewolves",
+    "madman": "madmen",
+    "hunter": "hunters",
 }
 _RULE_NEEDS = {
     "fox_counts": "foxes",
@@ -83,17 +87,25 @@ def switched(keys: Keys, rule: str) -> dict[str, Any]:
     return {rule: not keys[rule]}
 
 
-def decks(players: int) -> Iterator[dict[str, int]]:
-    """Every valid deck for this many players, those with few special roles first."""
+def decks(players: int, keys: Keys) -> Iterator[dict[str, int]]:
+    """Every valid deck for this many players, those with few special roles first.
+
+    The Madman, the Hunter, the Masons and a designer's cards stay as the keys have them.
+    """
+    more = {key: value for key, value in keys.items() if key.partition(".")[0] in MORE_CARDS}
+    try:
+        ample = with_settings(MansionConfig(), {**more, "villagers": 2 * players, "foxes": 0})
+    except InputError:
+        return
+    assert isinstance(ample, MansionConfig)
+    left = players - len(cards(ample)) + sum(getattr(ample, key) for key in DECK_LETTERS)
     for singles in sorted(product((0, 1), repeat=4), key=sum):
-        others = players - sum(singles)
-        for werewolves in range(1, others + 1):
+        others = left - sum(singles)
+        for werewolves in range(others + 1):
             deck = dict(zip(DECK_LETTERS, (others - werewolves, werewolves, *singles), strict=True))
-            try:
-                with_settings(MansionConfig(), deck)
-            except InputError:
-                break
-            yield deck
+            with suppress(InputError):
+                with_settings(ample, deck)
+                yield deck
 
 
 def deck_code(keys: Keys, separator: str = " ") -> str:

@@ -23,7 +23,7 @@ def test_the_printed_games_are_the_defaults():
 @pytest.mark.parametrize("name", [name for name in presets.descriptions() if name != "duel"])
 def test_a_mansion_preset_seats_as_many_as_its_name_says(name):
     config = presets.preset(name)
-    assert name == f"mansion{len(cards(config))}"
+    assert "".join(filter(str.isdigit, name)) == str(len(cards(config)))
     assert make_config(config_keys(config)) == config
 
 

@@ -1,7 +1,8 @@
 """A game of the Mansion told in words, move by move."""
 
-from mansion_decks import deck
+from mansion_decks import MORE, deck
 from werewolf_models.game import CHANCE, END
+from werewolf_models.mansion.cards import CARDS
 from werewolf_models.mansion.facts import IS, ROLES, Fact, from_text, to_text
 from werewolf_models.mansion.game import Mansion
 
@@ -10,13 +11,18 @@ FULL = "VVVSMKWWF"
 
 
 class Story:
-    """Seats are dealt in the order of the initials. Steps with nothing to choose pass unasked."""
+    """Seats are dealt in the order of the initials. Steps with nothing to choose pass unasked.
+
+    O is a card of the designer's own.
+    """
 
     def __init__(self, initials=FULL, *moves, **rules):
         self.game = Mansion(deck(initials, **rules))
         self.position = self.game.start()
         self.log = []
         roles = {role[0]: role for role in ROLES}
+        roles |= {initial: CARDS[key].name for key, initial in MORE.items()}
+        roles |= zip("O", (card.name for card in self.game.config.cards), strict=False)
         self._play(tuple(Fact(IS, seat, word=roles[one]) for seat, one in enumerate(initials)))
         self.then(*moves)
 

@@ -3,20 +3,21 @@
 import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any, Final
+from typing import Any, Final, Literal, get_args
 
 import msgspec
 
 from werewolf_models import values
 from werewolf_models.errors import InputError, TooLargeError, canonical, nearest, quoted
-from werewolf_models.mansion.facts import FOX, MADMAN, VILLAGER, WEREWOLF, WORDS
+from werewolf_models.mansion.facts import WORDS
 
 KEY: Final = "cards"
 LONGEST_NAME: Final = 100
 MOST_CARDS: Final = 100
-_LIKE: Final = (VILLAGER, WEREWOLF, MADMAN, FOX)
+Like = Literal["Villager", "Werewolf", "Madman", "Fox"]
+_LIKE: Final = get_args(Like)
 _TRAITS: Final = ("seen_as_werewolf", "survives_attack", "dies_if_looked_at")
-_FIELDS: Final = ("like", "count", *_TRAITS)
+FIELDS: Final[dict[str, object]] = {"like": Like, "count": int, **dict.fromkeys(_TRAITS, bool)}
 
 Tables = dict[str, dict[str, Any]]
 """Each card's keys, by its name."""
@@ -65,7 +66,8 @@ def parse_field(name: str, field: str, value: object) -> Any:
     if field in _TRAITS:
         return values.truth(where, value)
     raise InputError(
-        f"the card {quoted(name)} has no key {quoted(field)}; {nearest(field, _FIELDS)}"
+        f"the card {quoted(name)} has no key {quoted(field)}; {nearest(field, FIELDS)} "
+        "(in a file, the game's own keys go above the first card)"
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import click
 
-from werewolf_models.config import Config, DuelConfig, MansionConfig, config_keys
+from werewolf_models.config import Config, DuelConfig, MansionConfig, settings_text
 from werewolf_models.errors import InputError, TooLargeError, quoted
 from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import Facts, to_text
@@ -48,7 +48,7 @@ def command(source: str, assignments: tuple[str, ...], score: str | None, out: P
 
 
 def _rules(config: Config) -> str:
-    keys = (f"{key}={str(value).lower()}" for key, value in config_keys(config).items())
+    keys = (f"{key}={value}" for key, value in settings_text(config).items())
     return f"Rules: {', '.join(keys)}."
 
 

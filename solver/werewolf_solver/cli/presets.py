@@ -8,5 +8,6 @@ from werewolf_models.presets import descriptions
 @click.command("presets")
 def command() -> None:
     """List the configs that ship with the solver. Change any key with --set."""
-    for name, description in descriptions().items():
-        click.echo(f"{name:<9} {description}")
+    listed = descriptions()
+    for name, description in listed.items():
+        click.echo(f"{name:<{max(map(len, listed))}}  {description}")

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from werewolf_models.config import MansionConfig, config_keys
-from werewolf_models.mansion.deck import cards
-from werewolf_models.mansion.facts import VILLAGER
+from werewolf_models.mansion.deck import cards, has_side
+from werewolf_models.mansion.facts import VILLAGER, WORDS
 from werewolf_models.mansion.game import SIDES
-from werewolf_solver._variants import HOUSE_RULES
+from werewolf_solver import _words as words
+from werewolf_solver._variants import HOUSE_RULES, TABLE_RULES
 from werewolf_solver.cli.rounding import LONGEST_FRACTION, between
 from werewolf_solver.formats.result import result_config
 
@@ -24,39 +25,36 @@ def lines(result: Mapping[str, Any]) -> list[str]:
     else:
         from werewolf_solver.cli import summary_three_sided
 
-        body = summary_three_sided.lines(result)
+        body = summary_three_sided.lines(config, result)
     if baseline := result.get("details", {}).get("no_talk"):
         body.append(f"With no talk and random play: {_rates(config, baseline)}.")
-    assumed = "Assumed: the plan decides every vote; everyone claims at once, on day 1."
+    assumed = f"Assumed: {'; '.join(words.assumptions(config))}."
     if config.talk == "none":
         assumed = (
             "Assumed: attacks, looks and guards are compulsory, and the night is simultaneous."
         )
-    return [title(config), "", *body, assumed]
+    return [title(config), "", *body, *words.extras(config), assumed]
 
 
 def title(config: MansionConfig) -> str:
     """The deck, the talk and any house rules in one line."""
     deck = cards(config)
-    roles = ", ".join(_counted(role, count) for role, count in Counter(deck).items())
+    roles = ", ".join(words.card_count(role, count) for role, count in Counter(deck).items())
     keys, printed = config_keys(config), config_keys(MansionConfig())
-    house = [f"{key}={str(keys[key]).lower()}" for key in HOUSE_RULES if keys[key] != printed[key]]
+    changed = (key for key in (*HOUSE_RULES, *TABLE_RULES) if keys[key] != printed[key])
+    house = [f"{key}={str(keys[key]).lower()}" for key in changed]
     talk = "no talk" if config.talk == "none" else f"{config.talk} talk"
     return "; ".join([f"The Mansion, {len(deck)} players: {roles}", talk, *house])
 
 
-def _counted(role: str, count: int) -> str:
-    return role if count == 1 else f"{count} {role.replace('wolf', 'wolve')}s"
-
-
 def _rates(config: MansionConfig, rates: Mapping[str, float]) -> str:
-    sides = SIDES[: 2 + config.foxes]
+    sides = SIDES[: 2 + has_side(config, "fox")]
     return ", ".join(f"{side.title()} {rates[side]:.1%}" for side in sides)
 
 
 def _no_talk(config: MansionConfig, result: Mapping[str, Any]) -> list[str]:
     table = []
-    for side in SIDES[: 2 + config.foxes]:
+    for side in SIDES[: 2 + has_side(config, "fox")]:
         exact = result["win_probability_exact"][side]
         shown = f"  = {exact}" if len(exact) <= LONGEST_FRACTION else ""
         table.append(f"  {side.title():<11}{result['win_probability'][side]:9.4%}{shown}")
@@ -65,7 +63,10 @@ def _no_talk(config: MansionConfig, result: Mapping[str, Any]) -> list[str]:
 
 def _false_claims(claims: Sequence[str]) -> str:
     false = Counter(claim for claim in claims if claim != VILLAGER)
-    counted = (f"{count} false {role}{'s' * (count > 1)}" for role, count in false.items())
+    counted = (
+        f"{count} false {role}{'s' * (count > 1 and role in WORDS)}"
+        for role, count in false.items()
+    )
     return " and ".join(counted) or "every liar claiming Villager"
 
 
@@ -81,10 +82,12 @@ def _guarantee(config: MansionConfig, result: Mapping[str, Any]) -> list[str]:
         text.append(
             f"Stopped before the tolerance of {details['tolerance']:g}. The bounds are still true."
         )
-    if config.foxes:
+    if others := words.lone_liars(config):
+        liars = words.joined([f"the {side}" for side in ("Werewolves", *others)])
+        flags = "--set analysis=three_sided" + " --set vote=plan" * (config.vote != "plan")
         text += [
-            "One plan secures it, even if the Werewolves and the Fox pool what they know.",
-            "It is a floor, not a predicted win rate: for those, --set analysis=three_sided.",
+            f"One plan secures it, even if {liars} pool what they know.",
+            f"It is a floor, not a predicted win rate: for those, {flags}.",
         ]
     else:
         text.append("With no Fox, the guarantee is how often the Village wins under perfect play.")
@@ -110,11 +113,18 @@ def _day_one(config: MansionConfig, details: Mapping[str, Any]) -> Iterator[str]
     main: tuple[list[str], ...] = ([], [claim for claim in worst if claim != VILLAGER])
     openings = [entry for entry in details["opening"] if entry["claims"] in main]
     if openings:
-        example = ", for one way of naming players" if config.first_night_look else ""
+        names = config.first_night_look or config.opening_night != "none"
+        example = ", for one way of naming players" if names else ""
         yield f"On day 1, execute (drawing lots among those who claim alike{example}):"
     for entry in sorted(openings, key=lambda entry: len(entry["claims"])):
         shares = sorted(entry["execute"].items(), key=lambda pair: -pair[1])
         mix = ", ".join(
             f"a claimed {role} {chance:.1%}" for role, chance in shares if chance >= 5e-4
         )
+        instead = ", ".join(
+            f"{move} {chance:.1%}"
+            for move, chance in entry.get("instead", {}).items()
+            if chance >= 5e-4
+        )
+        mix = "; ".join(filter(None, (mix, instead and f"instead, {instead}")))
         yield f"  with {_false_claims(entry['claims'])}: {mix}"

@@ -3,26 +3,33 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from werewolf_models.config import MansionConfig
+from werewolf_solver._words import lone_liars
 from werewolf_solver.cli.rounding import rounded_up
 
 _NAMES = {"village": "Village", "werewolves": "Werewolves", "fox": "Fox"}
 _LEAST_GAIN = 1e-9  # No claim to more than floats can show.
 
 
-def lines(result: Mapping[str, Any]) -> list[str]:
+def lines(config: MansionConfig, result: Mapping[str, Any]) -> list[str]:
     """One equilibrium's rates, gains and claims, and the range over the starts."""
-    details, has_fox = result["details"], bool(result["config"]["foxes"])
-    sides = list(_NAMES)[: 3 if has_fox else 2]
+    details, others = result["details"], lone_liars(config)
+    sides = list(_NAMES)[: 3 if "Fox" in others else 2]
     if result["converged"]:
         heading = "Win rates in one equilibrium, with each side playing for itself:"
     else:
         heading = "No equilibrium was reached. Win rates under the best strategies found:"
     text = [heading, *(_row(result, side) for side in sides)]
+    if "Madman" in others:
+        most = _most(result, "madman")
+        text.append(
+            f"The Madman shares the Werewolves' wins, and gains at most {most} by deviating."
+        )
     if not result["converged"]:
         text.append(f"A gain may be above the tolerance of {details['tolerance']:g}.")
-    text.append(f"The Werewolves claim {_mix(details['claims']['werewolves'])}.")
-    if has_fox:
-        text.append(f"The Fox claims {_mix(details['claims']['fox'])}.")
+    for side, verb in (("Werewolves", "claim"), *((other, "claims") for other in others)):
+        if rows := details["claims"][side.lower()]:
+            text.append(f"The {side} {verb} {_mix(rows)}.")
     if details["threats"]:
         text.append(
             "Some other claims are held off by a threat: after them, the Village plays to beat "
@@ -30,16 +37,19 @@ def lines(result: Mapping[str, Any]) -> list[str]:
         )
     if "starts" in details:
         text += _range(details, sides)
-    elif has_fox:
+    elif others:
         text.append("Other equilibria can have other rates: --starts N shows a range.")
-    if not has_fox:
+    if not others:
         text.append("Without a Fox, every equilibrium gives the Village its guarantee.")
     return text
 
 
+def _most(result: Mapping[str, Any], side: str) -> str:
+    return rounded_up(max(result["deviation_gain"][side], _LEAST_GAIN))
+
+
 def _row(result: Mapping[str, Any], side: str) -> str:
-    rate, gain = result["win_probability"][side], result["deviation_gain"][side]
-    most = rounded_up(max(gain, _LEAST_GAIN))
+    rate, most = result["win_probability"][side], _most(result, side)
     return f"  {_NAMES[side]:<10} {rate:7.2%}   gains at most {most} by deviating"
 
 

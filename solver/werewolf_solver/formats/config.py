@@ -5,25 +5,30 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from werewolf_models import presets
 from werewolf_models.config import (
     GAMES,
     Config,
     game_named,
+    key_name,
     make_config,
     parse_setting,
     with_settings,
 )
 from werewolf_models.errors import InputError, canonical, quoted
+from werewolf_models.mansion import own_cards
 from werewolf_solver.formats.text import read_text, starts_with
 
 Source = str | os.PathLike[str] | Mapping[str, object]
 
 MAX_CONFIG_BYTES = 1_000_000
-_LONGEST_SETTING = 200
+_LONGEST_SETTING = 1000
+_DEFAULT_COUNT = object()  # What the name of a card sets by itself, so that no card goes unnoticed.
 _KEYS = ["game", *(key for kind in GAMES.values() for key in kind.__annotations__)]
 _SETTING = re.compile(r"([\w -]+)=([^=]*)")
 _TYPESET = str.maketrans("\u201c\u201d\u201e\u2018\u2019\xa0\t", '"""\'\'  ')
@@ -43,7 +48,7 @@ def parse_settings(assignments: Iterable[str]) -> dict[str, str]:
         key, equals, value = assignment.partition("=")
         if not equals or not key.strip():
             raise InputError(f"--set takes KEY=VALUE, not {quoted(assignment)}")
-        settings[canonical(key)] = value
+        settings[key_name(key)] = value
     return settings
 
 
@@ -79,7 +84,9 @@ def load_rules(source: Source, settings: Mapping[str, object] | None = None) -> 
 def _read_keys(path: Path) -> dict[str, object]:
     found: dict[str, tuple[int, object]] = {}
     for line, key, value in _assignments(path):
-        if key in found:
+        if key in found and value is _DEFAULT_COUNT:
+            continue
+        if key in found and found[key][1] is not _DEFAULT_COUNT:
             raise InputError(f"{path}, line {line}: {key} was already set on line {found[key][0]}")
         found[key] = line, value
     if "game" not in found:
@@ -89,33 +96,73 @@ def _read_keys(path: Path) -> dict[str, object]:
     try:
         kind = game_named(game)
         for key, (line, value) in found.items():  # noqa: B007 - the handler names the line
-            keys.update([parse_setting(kind, key, value)])
+            keys.update([parse_setting(kind, key, 1 if value is _DEFAULT_COUNT else value)])
     except InputError as error:
         raise type(error)(f"{path}, line {line}: {error}") from None
     return keys
 
 
 def _assignments(path: Path) -> Iterator[tuple[int, str, object]]:
-    """Read flat TOML a line at a time, so that an error has a line and a slip can be forgiven."""
-    lines = read_text(path, MAX_CONFIG_BYTES).translate(_TYPESET).split("\n")
+    """Read TOML a line at a time, so that an error has a line and a slip can be forgiven.
+
+    A designer's cards come as one key for each field, such as `cards.Alpha.like`.
+    """
+    lines = read_text(path, MAX_CONFIG_BYTES).split("\n")
     filled = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
+    table: list[str] = []
     for number, line in filled:
-        if line.startswith(("#", "```")) or (number == filled[0][0] and _is_title(line)):
+        if line.startswith(("#", "```")):
             continue
-        setting = _assignment(line.partition("#")[0])
-        if setting is None:
-            raise InputError(f"{path}, line {number}: expected key = value, found {quoted(line)}")
-        yield number, canonical(setting[0]), setting[1]
+        keys = _parsed(line)
+        heading = _heading(keys) if keys and line.startswith("[") else None
+        if heading is None and number == filled[0][0] and _is_title(line.translate(_TYPESET)):
+            continue
+        try:
+            if heading is not None:
+                table = heading
+                if len(table) == 2:
+                    yield number, f"{own_cards.KEY}.{table[1]}.count", _DEFAULT_COUNT
+            elif keys and not line.startswith("["):
+                for name in reversed(table):
+                    keys = {name: keys}
+                yield from ((number, *setting) for setting in _flat(keys))
+            else:
+                raise InputError(f"expected key = value, found {quoted(line)}")
+        except InputError as error:
+            raise type(error)(f"{path}, line {number}: {error}") from None
 
 
-def _assignment(line: str) -> tuple[str, object] | None:
-    if len(line.strip()) > _LONGEST_SETTING:
-        return None
-    try:
-        return next(iter(tomllib.loads(line).items())) if "=" in line else None
-    except tomllib.TOMLDecodeError:
-        loose = _SETTING.fullmatch(line)
-        return (loose[1], loose[2].strip().strip("\"'")) if loose else None
+def _parsed(line: str) -> dict[str, Any] | None:
+    """One line as TOML; failing that, with typeset quotes made plain, or with none at all."""
+    plain = line.translate(_TYPESET)
+    bare = plain.partition("#")[0]
+    for text in (line, plain, bare):
+        if len(text) <= _LONGEST_SETTING:
+            with suppress(tomllib.TOMLDecodeError, RecursionError):
+                return tomllib.loads(text)
+    loose = _SETTING.fullmatch(bare) if len(bare) <= _LONGEST_SETTING else None
+    return {loose[1]: loose[2].strip().strip("\"'")} if loose else None
+
+
+def _heading(keys: object) -> list[str] | None:
+    """The names in `[cards]` or `[cards.NAME]`. No other table is known."""
+    names = []
+    while isinstance(keys, dict) and keys:
+        ((name, keys),) = keys.items()
+        names.append(name)
+    return (
+        names if keys == {} and len(names) <= 2 and canonical(names[0]) == own_cards.KEY else None
+    )
+
+
+def _flat(keys: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    ((key, value),) = keys.items()
+    if canonical(key) != own_cards.KEY:
+        yield canonical(key), value
+        return
+    for name, table in own_cards.parse_tables(value).items():
+        for field, setting in (table or {"count": _DEFAULT_COUNT}).items():
+            yield f"{own_cards.KEY}.{name}.{field}", setting
 
 
 def _is_title(line: str) -> bool:

@@ -1,13 +1,15 @@
 """The commands that a report suggests, for exactly the rules that it is about."""
 
+import shlex
+
 from werewolf_models import presets
-from werewolf_models.config import Config, MansionConfig
-from werewolf_solver.report.library import differences
+from werewolf_models.config import Config, MansionConfig, settings_text
 
 
 def settings(config: Config, base: Config) -> list[str]:
     """What tells a config from another, as KEY=VALUE."""
-    return [f"{key}={str(value).lower()}" for key, value in differences(config, base).items()]
+    others = settings_text(base).items()
+    return ["=".join(item) for item in settings_text(config).items() if item not in others]
 
 
 def _config_flags(config: Config) -> str:
@@ -18,7 +20,7 @@ def _config_flags(config: Config) -> str:
         if type(preset := presets.preset(name)) is type(config)
     )
     name, changes = min(candidates, key=lambda candidate: len(candidate[1]))
-    return " ".join([f"--config {name}", *(f"--set {change}" for change in changes)])
+    return " ".join([f"--config {name}", *(f"--set {shlex.quote(change)}" for change in changes)])
 
 
 def solve(config: Config, out: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from werewolf_models.config import MansionConfig
+from werewolf_solver._words import assumptions, extras, lone_liars
 from werewolf_solver.report import charts, commands, mansion_changes, mansion_claims, mansion_decks
 from werewolf_solver.report.document import (
     Block,
@@ -21,11 +22,12 @@ from werewolf_solver.report.document import (
 from werewolf_solver.report.figures import DASH, FAIR_WITHIN, Span, at_most, listed, percent
 from werewolf_solver.report.library import TALKS, Library, differences
 from werewolf_solver.report.mansion_words import (
-    FLOOR,
     deck_words,
+    floor_words,
     guarantee_meaning,
     house_rule_words,
     players,
+    table_rule_words,
 )
 from werewolf_solver.report.results import GuaranteeResult, RatesResult, Sides
 from werewolf_solver.report.unchecked import mark, marked
@@ -69,7 +71,8 @@ def chapter(library: Library, rules: MansionConfig) -> Chapter:
         marked(mansion_claims.opening(rules, guarantee), known.guarantees[:1]),
         _model(rules),
     ]
-    changed = house_rule_words(differences(rules, MansionConfig()))
+    keys = differences(rules, MansionConfig())
+    changed = [*house_rule_words(keys), *table_rule_words(keys)]
     subject = ". ".join([f"{players(rules)} players: {deck_words(rules)}", *changed])
     return Chapter("mansion", "The Mansion", subject, sections, _verdict(known))
 
@@ -127,7 +130,7 @@ def _verdict(known: _Chances) -> Verdict:
         ]
     for result in known.guarantees[:1]:
         span, talk = result.bounds.span, result.config.talk
-        if not rules.foxes and (leaning := _value_leaning(span)):
+        if not lone_liars(rules) and (leaning := _value_leaning(span)):
             headlines.append(f"With {talk} talk, the Mansion {leaning}{mark(result)}.")
         headlines.append(
             f"With {talk} talk, the Village can guarantee {span} of games{mark(result)}."
@@ -159,7 +162,7 @@ def _values(known: _Chances) -> list[GuaranteeResult]:
     return [
         result
         for result in known.guarantees
-        if not (known.rules.foxes or result.config.talk in shown)
+        if not (lone_liars(known.rules) or result.config.talk in shown)
         and len(result.bounds.span.rounded()) == 1
     ]
 
@@ -184,7 +187,7 @@ def _sides(known: _Chances) -> Iterator[Block]:
             f"the {side} from {percent(before[side])} to {percent(after[side])}" for side in before
         ]
         rest = f"It takes {listed(moves[1:])}. Each side plays for itself, on what it really knows."
-        if rules.foxes:
+        if lone_liars(rules):
             rest += " A game of three sides can have many equilibria, and this is one of them."
         yield Text(rest, f"Talk takes {moves[0]}.")
     if rows:
@@ -196,7 +199,7 @@ def _sides(known: _Chances) -> Iterator[Block]:
             yield Table(title, ["Side", "Win rate"], cells)
     if known.no_talk is None:
         yield Missing("no talk", commands.solve(replace(rules, talk="none"), "no-talk"))
-    if rules.foxes and not known.three_sided:
+    if lone_liars(rules) and rules.vote == "plan" and not known.three_sided:
         command = commands.solve(replace(rules, analysis="three_sided"), "three-sides")
         yield Missing("a three-sided result, which gives win rates with talk", command)
     elif not (known.three_sided or known.guarantees):
@@ -241,17 +244,26 @@ def _guarantees(known: _Chances) -> Iterator[Block]:
 
 def _model(rules: MansionConfig) -> Section:
     changed = house_rule_words(differences(rules, MansionConfig()))
+    vote, claims = assumptions(rules)
+    printed_vote, printed_claims = assumptions(MansionConfig())
+    if vote == printed_vote:
+        vote += (
+            ", even where the Werewolves and the Fox could tie or outvote it. Executions are "
+            "always carried out"
+        )
+    if claims == printed_claims:
+        claims = "everyone claims a role on day 1, the Knight too"
     model = (
         "The Village follows one agreed, randomised plan: those with village roles tell it the "
         "truth and obey it. The Werewolves and the Fox may claim any village role in the deck, and "
         "may lie in every report. For the guarantee they are merged into one adversary that pools "
-        f"its knowledge and only wants the Village to lose. {FLOOR} In the three-sided result, "
-        "each side plays for its own win."
+        f"its knowledge and only wants the Village to lose. {floor_words(rules)} "
+        "In the three-sided result, each side plays for its own win."
     )
     points = [
         f"House rules in force: {'; '.join(changed)}." if changed else "No house rule is in force.",
-        "Assumed: the plan decides every vote, even where the Werewolves and the Fox could tie or "
-        "outvote it. Executions are always carried out.",
+        *extras(rules),
+        f"Assumed: {vote}.",
         "Assumed: the Werewolves win once they are at least as many as all living village roles"
         + (" and the Fox" if rules.fox_counts else ", not counting the Fox")
         + ". A Fox that lives to the end wins alone.",
@@ -261,7 +273,7 @@ def _model(rules: MansionConfig) -> Section:
         * (not rules.visible_guard),
         "Assumed: night orders are drawn in secret and, with open talk, shown truthfully at dawn. "
         "A false Seer cannot pick a target afterwards.",
-        "Assumed: everyone claims a role on day 1, the Knight too. A table that times or hides its "
+        f"Assumed: {claims}. A table that times or hides its "
         "claims may guarantee more than the open figure, but not more than the private one.",
     ]
     return Section("mansion-model", "The model and its assumptions", [Text(model), Points(points)])

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from werewolf_models.config import MansionConfig
+from werewolf_solver._words import lone_liars
 from werewolf_solver.report import charts, commands
 from werewolf_solver.report.document import Block, Chart, Missing, Section, Table, Text
 from werewolf_solver.report.figures import DASH, Span, percent
 from werewolf_solver.report.library import Library, Talk, differences, house_rules, swaps
-from werewolf_solver.report.mansion_words import FLOOR, house_rule_words
+from werewolf_solver.report.mansion_words import floor_words, house_rule_words
 from werewolf_solver.report.results import Sides
 
 _NOTICEABLE = 0.001
@@ -83,8 +84,8 @@ class _Comparison:
         )
         standing = self.base.guarantee
         drawing = charts.intervals(rows, key, standing.lower if standing else None)
-        floors = self.rules.foxes and any(row.bounds for row in rows)
-        return Chart(f"mansion-{name}", title, drawing, FLOOR if floors else "")
+        floors = lone_liars(self.rules) and any(row.bounds for row in rows)
+        return Chart(f"mansion-{name}", title, drawing, floor_words(self.rules) if floors else "")
 
     def _tables(self) -> Iterator[Table]:
         def change(after: Span | None, before: Span | None) -> str:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from werewolf_models.config import MansionConfig
-from werewolf_models.mansion.deck import claimable
+from werewolf_models.mansion.deck import claimable, splits_by_claims
+from werewolf_models.mansion.rules import Rules
 from werewolf_solver.report import charts, commands
 from werewolf_solver.report.document import Block, Chart, Missing, Section, Table, Text
 from werewolf_solver.report.figures import Span, listed, percent, sentence_case
@@ -21,7 +22,11 @@ _OWN_WORD = (
     "Against one set of claims, the tables back only the lower bound. The upper bound is the "
     "solver's own word, and so is the most that false claims can cost."
 )
-_NO_LIES = "This deck has no Seer, Medium or Knight, so everyone claims Villager."
+_NO_LIES = "This deck has no Seer, Medium or Knight who comes out, so everyone claims Villager."
+_NO_PROFILES = (
+    "Under these rules, play begins before any role is claimed. The saved tables have the plan and "
+    "the lies that harm it most."
+)
 
 
 def lying(rules: MansionConfig, result: GuaranteeResult | None) -> Section:
@@ -34,6 +39,11 @@ def opening(rules: MansionConfig, result: GuaranteeResult | None) -> Section:
     return Section("mansion-opening", "The Village's opening plan", list(_opening(rules, result)))
 
 
+def _has_profiles(rules: MansionConfig) -> bool:
+    """Whether the liars' first claims are the first choice of the game, or they never have one."""
+    return splits_by_claims(rules) and (len(claimable(rules)) > 1 or not Rules(rules).late)
+
+
 def _harmful_first(result: GuaranteeResult) -> list[Bounds]:
     """By upper bound: a low lower bound may only mean that the solver had no need to raise it."""
     return sorted(
@@ -42,6 +52,9 @@ def _harmful_first(result: GuaranteeResult) -> list[Bounds]:
 
 
 def _lying(rules: MansionConfig, result: GuaranteeResult | None) -> Iterator[Block]:
+    if not _has_profiles(rules):
+        yield Text(_NO_PROFILES)
+        return
     if len(claimable(rules)) == 1:
         yield Text(_NO_LIES, "Nothing.")
         return
@@ -101,7 +114,19 @@ def _mix(case: Opening) -> str:
     return ", ".join(f"{role} {percent(chance, 0)}" for role, chance in _moves(case).items())
 
 
+def _first_moves(case: Opening) -> str:
+    moves = {f"execute a claimed {role}": chance for role, chance in case.execute.items()}
+    return _mix(Opening(case.claims, moves | case.instead))
+
+
 def _opening(rules: MansionConfig, result: GuaranteeResult | None) -> Iterator[Block]:
+    if not _has_profiles(rules):
+        yield Text(_NO_PROFILES)
+        return
+    if result is not None and any(case.instead for case in result.details.opening):
+        cells = [[listed(_heard(case)), _first_moves(case)] for case in result.details.opening]
+        yield Table("The first move of day 1", ["The claims heard", "Move"], cells, words=2)
+        return
     if len(claimable(rules)) == 1:
         yield Text(_NO_LIES, "Execute anyone, by lot.")
         return

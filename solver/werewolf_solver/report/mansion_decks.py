@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from werewolf_models.config import MansionConfig, config_keys
+from werewolf_models.mansion.deck import has_side
 from werewolf_solver._variants import DECK_LETTERS, decks
+from werewolf_solver._words import lone_liars
 from werewolf_solver.report import charts, commands
 from werewolf_solver.report.document import Block, Chart, Missing, Section, Table, Text
 from werewolf_solver.report.figures import FAIR_WITHIN, Span, counted, listed, percent
 from werewolf_solver.report.library import Library, Talk
-from werewolf_solver.report.mansion_words import FLOOR, deck_words, players
+from werewolf_solver.report.mansion_words import deck_words, floor_words, players
 
 _PLAYERS = range(5, 10)
 _RANKED = 3
@@ -28,15 +30,19 @@ def section(library: Library, rules: MansionConfig) -> Section:
 
 
 def _blocks(library: Library, rules: MansionConfig) -> Iterator[Block]:
-    wanted = [replace(rules, **deck) for count in _PLAYERS for deck in decks(count)]
+    wanted = [
+        replace(rules, **deck) for count in _PLAYERS for deck in decks(count, config_keys(rules))
+    ]
     talk = library.commonest_talk(wanted)
     values = {
         deck: result.bounds.span for deck in wanted if (result := library.guarantee(deck, talk))
     }
     if len(values) > 1:
-        yield from _two_sides({deck: span for deck, span in values.items() if not deck.foxes}, talk)
-        yield from _floors({deck: span for deck, span in values.items() if deck.foxes})
-    yield from _three_sides(library, [deck for deck in wanted if deck.foxes], talk)
+        yield from _two_sides(
+            {deck: span for deck, span in values.items() if not lone_liars(deck)}, talk
+        )
+        yield from _floors({deck: span for deck, span in values.items() if has_side(deck, "fox")})
+    yield from _three_sides(library, [deck for deck in wanted if has_side(deck, "fox")], talk)
     if len(values) <= 1:
         yield from _no_talk(library, wanted)
     if len(values) < len(wanted):
@@ -95,7 +101,8 @@ def _floors(values: Mapping[MansionConfig, Span]) -> Iterator[Block]:
     if not values:
         return
     yield Text(
-        f"{FLOOR} It cannot show that a deck is fair to three sides. A floor near one third does "
+        f"{floor_words(*values)} It cannot show that a deck is fair to three sides. "
+        "A floor near one third does "
         "show that the Village gets its share, which makes a deck worth a three-sided solve."
     )
     ranked = _ranked({deck: span.farthest_from(1 / 3) for deck, span in values.items()})

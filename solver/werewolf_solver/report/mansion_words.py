@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from werewolf_models.config import MansionConfig
+from werewolf_models.mansion.cards import CLAIM_KEYS
 from werewolf_models.mansion.deck import cards
+from werewolf_models.mansion.facts import WORDS
+from werewolf_solver._words import card_count, lone_liars
 from werewolf_solver.report.figures import counted, listed
-
-FLOOR = "With a Fox in the deck, a guarantee is a floor and not a predicted win rate."
 
 _HOUSE_RULES: dict[tuple[str, object], str] = {
     ("fox_counts", True): "The Fox counts with the Village",
@@ -33,10 +34,7 @@ def players(rules: MansionConfig) -> int:
 
 def deck_words(rules: MansionConfig) -> str:
     """A deck as a list of its roles."""
-    return ", ".join(
-        role if count == 1 else counted(count, role, "Werewolves" * (role == "Werewolf"))
-        for role, count in Counter(cards(rules)).items()
-    )
+    return ", ".join(card_count(role, count) for role, count in Counter(cards(rules)).items())
 
 
 def house_rule_words(keys: Mapping[str, Any]) -> list[str]:
@@ -44,12 +42,28 @@ def house_rule_words(keys: Mapping[str, Any]) -> list[str]:
     return [words for setting, words in _HOUSE_RULES.items() if setting in keys.items()]
 
 
+def table_rule_words(keys: Mapping[str, Any]) -> list[str]:
+    """The rules of real tables among these keys, which differ from the printed game's."""
+    words = ["Votes are counted"] * ("vote" in keys)
+    for role, key in CLAIM_KEYS.items():
+        if key in keys:
+            days = {"never": "never comes out", "called": "comes out when called"}
+            words.append(f"The {role} {days.get(keys[key], f'comes out on day {keys[key]}')}")
+    words += ["A night opens the game"] * ("opening_night" in keys)
+    return words + ["Executions may be skipped"] * ("skips" in keys)
+
+
+def floor_words(*decks: MansionConfig) -> str:
+    """Why a guarantee for these decks is no win rate."""
+    liars = "a Fox" + " or a Madman" * any("Madman" in lone_liars(deck) for deck in decks)
+    return f"With {liars} in the deck, a guarantee is a floor and not a predicted win rate."
+
+
 def guarantee_meaning(rules: MansionConfig) -> str:
     """How to read a guarantee for this deck."""
-    if rules.foxes:
-        return (
-            "That is a floor against Werewolves and a Fox who conspire, not a predicted win rate."
-        )
+    if others := lone_liars(rules):
+        liars = listed(["Werewolves", *(f"a {other}" for other in others)])
+        return f"That is a floor against {liars} who conspire, not a predicted win rate."
     return "With no Fox, that is also the Village's win rate when both sides play their best."
 
 
@@ -61,5 +75,8 @@ def lies(claims: Sequence[str]) -> list[str]:
 def lie_words(claims: Sequence[str]) -> str:
     """The false claims, such as "1 false Seer and 2 false Mediums"."""
     counts = Counter(lies(claims))
-    parts = [counted(count, f"false {role}") for role, count in counts.items()]
+    parts = [
+        counted(count, f"false {role}", f"false {role}" * (role not in WORDS))
+        for role, count in counts.items()
+    ]
     return listed(parts) if parts else "No false Seer, Medium or Knight"

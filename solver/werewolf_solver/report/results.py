@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
 from werewolf_models.config import DuelConfig, MansionConfig
 from werewolf_models.duel import Score, open_scores
+from werewolf_models.mansion.deck import has_side
 from werewolf_solver.formats.duel_table import STRATEGY
 from werewolf_solver.formats.result import RESULT, DamagedResultError, read_result, result_config
 from werewolf_solver.formats.table import table_path
@@ -19,7 +20,6 @@ _ROUNDING = 1e-6
 
 Chance = Annotated[float, Meta(ge=-_ROUNDING, le=1 + _ROUNDING)]
 Gain = Annotated[float, Meta(ge=-_ROUNDING, le=2)]
-Role = Literal["Villager", "Seer", "Medium", "Knight"]
 
 
 class Bounds(Struct):
@@ -28,7 +28,7 @@ class Bounds(Struct):
     lower: Chance
     upper: Chance
     exact: Annotated[str, Meta(pattern=r"\A[0-9]+(/[0-9]+)?\Z")] | None = None
-    claims: list[Role] = []
+    claims: list[str] = []
 
     def __post_init__(self) -> None:
         if self.lower > self.upper + _ROUNDING:
@@ -49,14 +49,22 @@ class Sides(Struct):
     def named(self, config: MansionConfig) -> dict[str, float]:
         """The sides that this deck has, by name."""
         sides = {"Village": self.village, "Werewolves": self.werewolves}
-        return {**sides, "Fox": self.fox} if config.foxes else sides
+        return {**sides, "Fox": self.fox} if has_side(config, "fox") else sides
+
+
+class Gains(Sides):
+    """The most that each side can gain by deviating."""
+
+    madman: Chance = 0.0
 
 
 class Opening(Struct):
     """Whom the plan executes on day 1, after these false claims."""
 
-    claims: list[Role]
-    execute: dict[Role, Chance]
+    claims: list[str]
+    execute: dict[str, Chance]
+    instead: dict[str, Chance] = {}
+    """Calls, challenges and a skip."""
 
 
 class MansionDetails(Struct):
@@ -70,7 +78,7 @@ class MansionDetails(Struct):
 class MansionFields(Struct):
     village_guarantee: Bounds | None = None
     win_probability: Sides | None = None
-    deviation_gain: Sides | None = None
+    deviation_gain: Gains | None = None
     details: MansionDetails = msgspec.field(default_factory=MansionDetails)
 
 
@@ -194,7 +202,7 @@ def _mansion(shared: _Shared, config: MansionConfig, fields: MansionFields) -> M
     if config.talk == "none" and rates:
         return RatesResult(*shared, config, fields.details, rates, 0.0)
     if config.analysis == "three_sided" and rates and gains:
-        gap = max(gains.named(config).values())
+        gap = max(gains.madman, *gains.named(config).values())
         return RatesResult(*shared, config, fields.details, rates, gap)
     if config.talk != "none" and config.analysis == "guarantee" and fields.village_guarantee:
         return GuaranteeResult(*shared, config, fields.details, fields.village_guarantee)

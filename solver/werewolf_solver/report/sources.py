@@ -10,7 +10,7 @@ from werewolf_solver.report import charts, commands
 from werewolf_solver.report.document import Block, Chapter, Chart, Section, Table, Text
 from werewolf_solver.report.figures import at_most, counted, listed, percent
 from werewolf_solver.report.library import Library
-from werewolf_solver.report.mansion_words import FLOOR, deck_words, players
+from werewolf_solver.report.mansion_words import deck_words, floor_words, players
 from werewolf_solver.report.results import (
     DuelResult,
     FileResult,
@@ -59,7 +59,12 @@ def _others(
     elif mansion and mansions:
         drawn = [_interval(result, mansion) for result in mansions]
         drawing = charts.intervals(drawn, charts.Key(rate="Village's win rate"))
-        yield Chart("other-mansions", "The Village's chance in other Mansions", drawing, FLOOR)
+        yield Chart(
+            "other-mansions",
+            "The Village's chance in other Mansions",
+            drawing,
+            floor_words(*(one.config for one in mansions)),
+        )
 
 
 def _changes(result: MansionResult, base: MansionConfig) -> tuple[str, str]:

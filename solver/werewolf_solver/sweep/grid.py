@@ -6,9 +6,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, get_args
+from urllib.parse import quote
 
-from werewolf_models.config import GAMES, Config, config_keys, parse_setting
+from werewolf_models.config import (
+    CLAIM_WORDS,
+    GAMES,
+    ClaimDay,
+    Config,
+    config_keys,
+    key_name,
+    parse_setting,
+)
 from werewolf_models.errors import InputError, TooLargeError, canonical, nearest, quoted
+from werewolf_models.mansion import own_cards
 from werewolf_solver import _variants as variants
 from werewolf_solver._variants import Keys
 from werewolf_solver.formats.numbers import parse_number
@@ -19,7 +29,8 @@ MAX_PLAYERS = 30
 _ALL = "all"
 _NONE = "none"
 _COUNTS = re.compile(r"(-?[0-9]{1,9})|(-?[0-9]+)\s*\.\.\s*(-?[0-9]+)")
-_FAMILIES = ("players", "swap", "house_rule")
+_PLAYERS = "players"
+_FAMILIES = (_PLAYERS, "swap", "house_rule")
 
 
 @dataclass(frozen=True)
@@ -53,17 +64,38 @@ def grid(base: Config, settings: Mapping[str, str], flags: Sequence[str]) -> lis
         name, values = _axis(keys, flag)
         if name in axes:
             raise InputError(f"{name} is varied twice: give all its values in one --vary")
-        for key in dict.fromkeys(key for value in values for key in value.changes):
+        changed = (key for value in values for key in value.changes)
+        for key in variants.DECK_LETTERS if name == _PLAYERS else dict.fromkeys(changed):
             if key in changed_by:
                 raise InputError(f"--vary {changed_by[key]} and --vary {name} both change {key}")
-            if key in fixed and name in (key, "players"):
+            if key in fixed and name in (key, _PLAYERS):
                 raise InputError(f"--set {key} and --vary {name} both change {key}")
             changed_by[key] = name
         axes[name] = values
-    if (points := math.prod(map(len, axes.values()))) > MAX_POINTS:
-        raise TooLargeError(f"this sweep has {points:,} points; the limit is {MAX_POINTS:,}")
+    _check_size(math.prod(map(len, axes.values())))
+    points: list[Point] = []
+    for chosen in product(*axes.values()):
+        points += _points(keys, dict(zip(axes, chosen, strict=True)))
+        _check_size(len(points), more=True)
+    if not points:
+        raise InputError("no valid deck of that many players holds the cards that are set")
+    return points
+
+
+def _check_size(points: int, more: bool = False) -> None:
+    if points > MAX_POINTS:
+        size = f"{'at least ' * more}{points:,}"
+        raise TooLargeError(f"this sweep has {size} points; the limit is {MAX_POINTS:,}")
+
+
+def _points(base: Keys, values: Mapping[str, _Value]) -> list[Point]:
+    """A number of players stands for every deck of that size, around the other cards set."""
+    if _PLAYERS not in values:
+        return [_point(base, values)]
+    keys = _point(base, values).keys
     return [
-        _point(keys, dict(zip(axes, values, strict=True))) for values in product(*axes.values())
+        _point(base, {**values, _PLAYERS: _deck(keys, deck)})
+        for deck in variants.decks(int(values[_PLAYERS].label), keys)
     ]
 
 
@@ -80,17 +112,19 @@ def _axis(keys: Keys, flag: str) -> tuple[str, list[_Value]]:
     words = [word.strip() for word in text.split(",") if word.strip()]
     if not (equals and key.strip() and words):
         raise InputError(f"--vary takes KEY=A,B,C, not {quoted(flag)}")
-    name = canonical(key)
+    name = key_name(key)
+    if name == own_cards.KEY:
+        raise InputError("vary one key of a card at a time, as in --vary cards.Alpha.count=0,1")
     if name not in _FAMILIES:
         values = [
-            _Value(f"{name}={str(value).lower()}", {name: value})
+            _Value(f"{quote(name, safe='')}={str(value).lower()}", {name: value})
             for word in words
             for value in _key_values(GAMES[keys["game"]], key, word)
         ]
     elif keys["game"] != "mansion":
         raise InputError(f"{name} can be varied only in the mansion")
-    elif name == "players":
-        values = [_deck(keys, deck) for count in _players(words) for deck in variants.decks(count)]
+    elif name == _PLAYERS:
+        values = [_Value(str(count), {}) for count in _players(words)]
     elif name == "swap":
         values = [
             _deck(keys, {} if role == _NONE else variants.swapped(keys, role))
@@ -106,12 +140,16 @@ def _axis(keys: Keys, flag: str) -> tuple[str, list[_Value]]:
 
 def _key_values(kind: type[Config], key: str, word: str) -> Sequence[Any]:
     annotation = kind.__annotations__.get(canonical(key))
-    if annotation is int and (counts := _counts(word)):
+    if parts := own_cards.split_key(key):
+        annotation = own_cards.FIELDS.get(parts[1])
+    if annotation in (int, ClaimDay) and (counts := _counts(word)):
         if counts[MAX_POINTS:]:
             raise TooLargeError(
                 f"the range {quoted(word)} is too long: a sweep's limit is {MAX_POINTS:,} points"
             )
         return counts
+    if annotation == ClaimDay and canonical(word) == _ALL:
+        return (1, *CLAIM_WORDS)
     if annotation not in (int, None) and canonical(word) == _ALL:
         return get_args(annotation) or (False, True)
     return [parse_setting(kind, key, word)[1]]

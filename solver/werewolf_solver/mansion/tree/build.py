@@ -46,7 +46,14 @@ def histories(
 def _widest_move(config: MansionConfig, profile: Profile | None) -> int:
     deck, liars = dealt(config), liar_count(config)
     seats = len(deck)
-    names = seats - 2 if config.first_night_look and any(c.night == LOOKS for c in deck) else 0
+    names = 0
+    for card in deck:
+        if card.night == LOOKS and card.claims_on not in (1, "never"):
+            day = card.claims_on if isinstance(card.claims_on, int) else seats
+            nights = range(seats - 2, 2, -2)[: day - 1]
+            names = math.prod(2 * targets for targets in nights)  # A false past, late in the game.
+        elif card.night == LOOKS and config.first_night_look:
+            names = seats - 2
     ordered = {card.name for card in deck if card.night and card.claims_on != "never"}
     sent = len(ordered)
     if sent:
