@@ -3,11 +3,10 @@
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
-from werewolf_models.config import Config, config_keys
+from werewolf_models.config import Config, DuelConfig, config_keys
 from werewolf_models.errors import InputError, nearest, quoted
 from werewolf_solver._keep import save_or_keep
 from werewolf_solver._run import Answer, Control, Options
@@ -47,14 +46,27 @@ def _keys(config: Config | GameFile) -> dict[str, Any]:
     return config_keys(config)
 
 
+def _analysed(config: Config | GameFile, options: Options, control: Control) -> Answer:
+    if isinstance(config, GameFile):
+        from werewolf_solver.gamefile import analysis as gamefile
+
+        return gamefile.analyse(config, options, control)
+    if isinstance(config, DuelConfig):
+        from werewolf_solver.duel import analysis as duel
+
+        return duel.analyse(config, options, control)
+    from werewolf_solver.mansion import analysis as mansion
+    from werewolf_solver.verify.mansion import certify
+
+    return mansion.analyse(config, options, control, certify)
+
+
 def answer(
     config: Config | GameFile, options: Options, control: Control
 ) -> tuple[dict[str, Any], Mapping[str, Callable[[], Iterable[str]]]]:
     """Solve a checked config: its result, and the makers of its tables."""
     keys = _keys(config)
-    package = "gamefile" if isinstance(config, GameFile) else keys["game"]
-    analysis = import_module(f"werewolf_solver.{package}.analysis")
-    found: Answer = analysis.analyse(config, options, control)
+    found = _analysed(config, options, control)
     result = {
         "format_version": FORMAT_VERSION,
         "game": keys["game"],

@@ -21,11 +21,10 @@ from werewolf_solver.cli.mansion_entries import ACCEPT, Names, Token, listed
 from werewolf_solver.cli.mansion_game import Clerk, Scene
 from werewolf_solver.cli.mansion_worlds import Worlds, possible_roles, rule_of_thumb
 from werewolf_solver.cli.prompt import COMMANDS, Dice, converse
+from werewolf_solver.formats.following.book import Book
+from werewolf_solver.formats.following.follower import Follower, TableState
 from werewolf_solver.formats.result import read_result
 from werewolf_solver.formats.step_table import read_step_table, table_name
-from werewolf_solver.verify.mansion.book import Book
-from werewolf_solver.verify.mansion.minds import Follower, Mind
-from werewolf_solver.verify.mansion.work import Work
 
 _QUESTIONS = {
     Phase.CLAIM: "The claims other than Villager",
@@ -47,7 +46,7 @@ def advise(
         raise InputError(f"advise cannot follow a game that sets {', '.join(keys)}")
     clerk = None if players is None else Clerk(config, Names(players, len(cards(config))))
     result, book = _solve(config) if folder is None else _load(config, folder)
-    plan = Follower(book, Work())
+    plan = Follower(book)
     echo_lines([_promise(result), COMMANDS])
     converse(Adviser(config, plan, Dice(seed)), State(clerk, plan.blank), undo_at_end=True)
 
@@ -85,7 +84,7 @@ class State:
     """The game so far, and the plan's place in its table. `moves` names the occasion of a draw."""
 
     clerk: Clerk | None
-    mind: Mind
+    mind: TableState
     scene: Scene = field(default_factory=Scene)
     moves: tuple[Facts, ...] = ()
     departed: bool = False
@@ -164,7 +163,7 @@ class Adviser:
         mind = self.plan.observe(mind, after.observed)
         return State(clerk, mind, after, (*state.moves, after.move + after.observed), departed)
 
-    def _planned(self, state: State, clerk: Clerk) -> dict[Facts, tuple[float, Mind]]:
+    def _planned(self, state: State, clerk: Clerk) -> dict[Facts, tuple[float, TableState]]:
         """The table's legal moves, each with its chance and the plan's place after it."""
         position = state.scene.position
         legal = set(clerk.game.actions(position))

@@ -20,10 +20,10 @@ from werewolf_solver.engine.cfr_kernels import (
     AGE,
     DONE,
     RESTART_GAP,
+    CfrState,
     Matrix,
     Record,
     Rule,
-    State,
     iterate_zero_sum,
 )
 from werewolf_solver.engine.clock import working_seconds
@@ -50,12 +50,12 @@ _FIRST_REVIEW = 1500
 _GOOD_PROGRESS = 0.1  # A variant stays if it shrinks the gap by this while the iterations double.
 
 
-def fresh_state(layout: Layout, strategy: Floats, plan: Floats) -> State:
+def fresh_state(layout: Layout, strategy: Floats, plan: Floats) -> CfrState:
     """A learner without regrets, given its first strategy and plan in block order."""
     regret, average, value = np.zeros((3, len(plan)))
     mean, total = np.zeros((2, BLOCK))
     live, idle = (np.zeros(size, np.uint32) for size in (4 * BLOCK, len(layout.blocks.table) + 1))
-    return State(regret, strategy, plan, average, value, mean, total, live, idle)
+    return CfrState(regret, strategy, plan, average, value, mean, total, live, idle)
 
 
 def _payoff_matrix(form: SequenceForm) -> Matrix:

@@ -27,7 +27,7 @@ class Rule(NamedTuple):
     restart: float = 0.0  # Restart when the gap has shrunk by this factor. Never, if it is 0.
 
 
-class State(NamedTuple):
+class CfrState(NamedTuple):
     """Arrays over all sequences, and scratch space for one block."""
 
     regret: Floats
@@ -91,7 +91,7 @@ def _pay(matrix: Matrix, plan: Floats, first: int, end: int, live: Indices, valu
 
 
 @inner
-def _learn(blocks: Blocks, state: State, rule: Rule, step: float, player: int) -> None:
+def _learn(blocks: Blocks, state: CfrState, rule: Rule, step: float, player: int) -> None:
     """Fold the values up, add the regrets, and match the next strategy to them."""
     regret, strategy, _, _, value, mean, total, _, _ = state
     table, parent = blocks.upward, blocks.parent
@@ -136,7 +136,7 @@ def _learn(blocks: Blocks, state: State, rule: Rule, step: float, player: int) -
 
 
 @inner
-def _play(blocks: Blocks, matrix: Matrix, state: State, weight: float, player: int) -> None:
+def _play(blocks: Blocks, matrix: Matrix, state: CfrState, weight: float, player: int) -> None:
     """Multiply the strategy down into a plan, add that to the average, and pay the opponent.
 
     Paying block by block finds the plan still in the cache. An empty matrix pays nothing.
@@ -173,7 +173,7 @@ def _play(blocks: Blocks, matrix: Matrix, state: State, weight: float, player: i
 
 @inner
 def _check(
-    blocks: Blocks, matrix: Matrix, state: State, record: Record, plan: Floats, player: int
+    blocks: Blocks, matrix: Matrix, state: CfrState, record: Record, plan: Floats, player: int
 ) -> float:
     """What a best response wins against the player's plan, which is recorded if it is safest."""
     value, best = record.value, state.mean
@@ -204,7 +204,7 @@ def _check(
 
 
 @inner
-def _restart(blocks: Blocks, state: State) -> None:
+def _restart(blocks: Blocks, state: CfrState) -> None:
     """Go on from the average: share out each information set's positive regret as it does."""
     regret, strategy, _, average, value, _, _, _, _ = state
     for block in range(len(blocks.table)):
@@ -228,7 +228,7 @@ def _restart(blocks: Blocks, state: State) -> None:
 def iterate_zero_sum(
     blocks: Blocks,
     matrix: Matrix,
-    state: State,
+    state: CfrState,
     rule: Rule,
     record: Record,
     run: Floats,
@@ -264,7 +264,7 @@ def iterate_general(
     leaf_sequences: Indices,
     leaf_weights: Floats,
     no_matrix: Matrix,
-    state: State,
+    state: CfrState,
     rule: Rule,
     done: int,
     until: int,

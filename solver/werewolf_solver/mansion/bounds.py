@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Protocol
 
+from werewolf_models.config import MansionConfig
 from werewolf_solver.formats.step_table import StepTable
 
 DEFAULT_TOLERANCE = 1e-4
@@ -33,6 +35,18 @@ class ProfileBounds:
     """The plan's first execution by claimed role, if that is known without writing the plan."""
     iterations: int = 0
     """Of CFR, if that was the method."""
+
+
+class Certifier(Protocol):
+    """Proves bounds from tables in fractions, or gives None. Whoever starts a run supplies it."""
+
+    def lower_bound(
+        self, config: MansionConfig, plan: StepTable, profile: Profile, expected: float
+    ) -> Fraction | None:
+        """What a plan secures under these claims, which the solver puts at `expected`."""
+
+    def upper_bound(self, config: MansionConfig, reply: StepTable) -> Fraction | None:
+        """The most that the Village wins against an adversary's table."""
 
 
 def village_table(profiles: Iterable[ProfileBounds]) -> StepTable:

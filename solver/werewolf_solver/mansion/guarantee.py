@@ -10,28 +10,31 @@ from werewolf_models.mansion.facts import VILLAGER
 from werewolf_solver._run import Answer, Control, Options
 from werewolf_solver._variants import tree_only_keys
 from werewolf_solver.engine.clock import working_seconds
-from werewolf_solver.formats.step_table import StepTable, table_name
+from werewolf_solver.formats.step_table import table_name
 from werewolf_solver.mansion.bounds import (
     DEFAULT_TOLERANCE,
+    Certifier,
     ProfileBounds,
     adversary_table,
     village_table,
 )
+from werewolf_solver.mansion.opening import first_moves
 from werewolf_solver.mansion.tree import guarantee as tree
 from werewolf_solver.mansion.tree.build import too_large
-from werewolf_solver.verify.mansion.tables import Tables
 
 
-def analyse(config: MansionConfig, options: Options, control: Control) -> Answer:
+def analyse(
+    config: MansionConfig, options: Options, control: Control, certifier: Certifier | None
+) -> Answer:
     """Bounds on the guarantee, with the two tables that prove them."""
     tolerance = DEFAULT_TOLERANCE if options.tolerance is None else options.tolerance
     started = working_seconds()
     method, profiles = _solve(config, options, tolerance, control)
     seconds = working_seconds() - started
-    if options.exact:
+    if options.exact and certifier is not None:
         from werewolf_solver.mansion.rational import in_fractions
 
-        profiles = in_fractions(config, profiles, control)
+        profiles = in_fractions(config, profiles, control, certifier)
 
     honest, profiles = profiles[0], sorted(profiles, key=lambda one: (one.lower, one.upper))
     lower, upper = profiles[0].lower, min(one.upper for one in profiles)
@@ -96,7 +99,7 @@ def _openings(config: MansionConfig, profiles: list[ProfileBounds]) -> Iterator[
         if one.opening:
             mixes = [{"execute": one.opening}]
         elif one.profile and one.plan is not None and (one is profiles[0] or _is_plain(one)):
-            mixes = Tables(config, [village_table([one]), StepTable()]).first_moves(one.profile)
+            mixes = first_moves(config, village_table([one]), one.profile)
         if mix := next((mix for mix in mixes if any(mix.values())), None):
             moves = {kind: {k: float(p) for k, p in its.items()} for kind, its in mix.items()}
             yield {"claims": [c for c in one.profile if c != VILLAGER], **moves}

@@ -1,60 +1,56 @@
 """Proven bounds in fractions for strategies that were found in floats.
 
-The tables are rounded to fractions, and both best responses are taken afresh under the plain rules.
+The tables are rounded to fractions, and a `Certifier` takes both best responses afresh.
 """
 
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
 from werewolf_models.config import MansionConfig
-from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._run import Control
 from werewolf_solver.formats.step_table import Case, StepTable
 from werewolf_solver.mansion.bounds import (
+    Certifier,
     ProfileBounds,
     TableWriter,
     adversary_table,
     village_table,
 )
-from werewolf_solver.verify.mansion.stated import WORK_LIMIT
-from werewolf_solver.verify.mansion.tables import Tables
-from werewolf_solver.verify.mansion.work import OutOfWorkError, Work
 
 GRID = 720720 * 1024
 """Every small denominator divides it, so the thirds and sevenths of simple mixes survive."""
 
 
 def in_fractions(
-    config: MansionConfig, profiles: list[ProfileBounds], control: Control
+    config: MansionConfig, profiles: list[ProfileBounds], control: Control, certifier: Certifier
 ) -> list[ProfileBounds]:
     """The same strategies with proven bounds; unchanged if the run stops or a search is too long.
 
     Bounds that are fractions already are kept. Of the upper bounds, only the least is proven.
     """
     proven = list(profiles)
-    with suppress(OutOfWorkError):
-        for number, one in enumerate(profiles):
-            if not isinstance(one.lower, Fraction):
-                if control.stopped:
-                    return profiles
-                control.report(f"Proving a bound in fractions against {', '.join(one.profile)}")
-                proven[number] = _with_proven_lower(config, one)
-        worst = min(proven, key=lambda one: (one.upper, one.reply is None))
-        if isinstance(worst.upper, Fraction):
-            return proven
-        if not control.stopped:
-            control.report("Proving the upper bound in fractions")
-            reply = StepTable()
-            _copy(adversary_table([worst]), reply)
-            if not reply.start:
-                return with_upper(proven, worst, Fraction(1), None)
-            tables = Tables(config, [StepTable(), reply], exact=True)
-            upper = Fraction(tables.best_response(VILLAGE, Work(WORK_LIMIT)))
-            return with_upper(proven, worst, upper, partial(_copy, reply))
-    return profiles
+    for number, one in enumerate(profiles):
+        if not isinstance(one.lower, Fraction):
+            if control.stopped:
+                return profiles
+            control.report(f"Proving a bound in fractions against {', '.join(one.profile)}")
+            plan = _rounded_table(village_table([one]))
+            if (lower := certifier.lower_bound(config, plan, one.profile, one.lower)) is None:
+                return profiles
+            proven[number] = replace(one, lower=lower, plan=partial(_copy, plan), opening=None)
+    worst = min(proven, key=lambda one: (one.upper, one.reply is None))
+    if isinstance(worst.upper, Fraction):
+        return proven
+    if control.stopped:
+        return profiles
+    control.report("Proving the upper bound in fractions")
+    reply = _rounded_table(adversary_table([worst]))
+    if not reply.start:
+        return with_upper(proven, worst, Fraction(1), None)
+    upper = certifier.upper_bound(config, reply)
+    return profiles if upper is None else with_upper(proven, worst, upper, partial(_copy, reply))
 
 
 def with_upper(
@@ -69,14 +65,10 @@ def with_upper(
     ]
 
 
-def _with_proven_lower(config: MansionConfig, one: ProfileBounds) -> ProfileBounds:
-    plan = StepTable()
-    _copy(village_table([one]), plan)
-    tables = Tables(config, [plan, StepTable()], exact=True)
-    lower = tables.floor(one.profile)
-    if lower < one.lower - 1e-6:
-        lower = tables.secured(one.profile, Work(WORK_LIMIT))
-    return replace(one, lower=Fraction(lower), plan=partial(_copy, plan), opening=None)
+def _rounded_table(source: StepTable) -> StepTable:
+    table = StepTable()
+    _copy(source, table)
+    return table
 
 
 def _copy(source: StepTable, target: StepTable) -> None:

@@ -11,9 +11,9 @@ from werewolf_models.errors import InputError
 from werewolf_models.mansion.deck import claim_profiles, liar_count, splits_by_claims
 from werewolf_models.mansion.facts import VILLAGER
 from werewolf_models.mansion.game import VILLAGE, Mansion
+from werewolf_solver.formats.following.book import Number
 from werewolf_solver.verify.checks import Check
 from werewolf_solver.verify.mansion import stated
-from werewolf_solver.verify.mansion.book import Number
 from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, within
 from werewolf_solver.verify.mansion.refute import Response
 from werewolf_solver.verify.mansion.stated import SLACK, chance, close, fraction, matching, shown

@@ -14,9 +14,9 @@ from werewolf_models.game import END
 from werewolf_models.mansion.facts import Facts, renamed
 from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_models.mansion.position import Phase, Position
+from werewolf_solver.formats.following.book import NOTHING, Book, Number, Observed, Rows, relettered
+from werewolf_solver.formats.following.lettering import seats_of, split
 from werewolf_solver.formats.step_table import Choice
-from werewolf_solver.verify.mansion.book import NOTHING, Book, Number, Observed, Rows, relettered
-from werewolf_solver.verify.mansion.lettering import seats_of, split
 from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, claimings
 
 _REMEMBERED = 1 << 19

@@ -8,7 +8,7 @@ from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import IS, Fact, Facts
 from werewolf_models.mansion.game import VILLAGE, Mansion, Seen
 from werewolf_models.mansion.position import Position
-from werewolf_solver.verify.mansion.lettering import pattern
+from werewolf_solver.formats.following.lettering import pattern
 
 ADVERSARY = 1
 

@@ -9,9 +9,9 @@ from typing import Any
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.deck import cards, has_side, splits_by_claims
 from werewolf_models.mansion.game import SIDES, Mansion
+from werewolf_solver.formats.following.book import Number
 from werewolf_solver.verify.checks import Check
 from werewolf_solver.verify.mansion import stated
-from werewolf_solver.verify.mansion.book import Number
 from werewolf_solver.verify.mansion.no_talk import no_talk_rates
 from werewolf_solver.verify.mansion.refute import Response
 from werewolf_solver.verify.mansion.stated import SLACK, chance, close, fraction, matching, shown

@@ -16,7 +16,7 @@ from werewolf_models.mansion.default import default_actions
 from werewolf_models.mansion.facts import NOBODY, Facts
 from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_models.mansion.position import Position
-from werewolf_solver.verify.mansion.book import Book, Number
+from werewolf_solver.formats.following.book import Book, Number
 from werewolf_solver.verify.mansion.opening import ADVERSARY
 from werewolf_solver.verify.mansion.replay import Player, Reader, play
 

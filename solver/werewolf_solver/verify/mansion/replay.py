@@ -15,8 +15,8 @@ from werewolf_models.mansion.default import default_actions
 from werewolf_models.mansion.facts import IS, Fact, Facts, renamed, to_text
 from werewolf_models.mansion.game import Mansion
 from werewolf_models.mansion.position import Position
-from werewolf_solver.verify.mansion.book import Book, Rows
-from werewolf_solver.verify.mansion.lettering import seats_of
+from werewolf_solver.formats.following.book import Book, Rows
+from werewolf_solver.formats.following.lettering import seats_of
 from werewolf_solver.verify.mansion.opening import ADVERSARY
 
 

@@ -13,14 +13,14 @@ from functools import cache, lru_cache
 from werewolf_models.mansion.facts import Facts, renamed
 from werewolf_models.mansion.game import Mansion
 from werewolf_models.mansion.position import Phase
-from werewolf_solver.verify.mansion.book import Book, Number
-from werewolf_solver.verify.mansion.lettering import marks, pattern
-from werewolf_solver.verify.mansion.match import Match, State, seats_in_use, tints
-from werewolf_solver.verify.mansion.minds import shares
+from werewolf_solver.formats.following.book import Book, Number
+from werewolf_solver.formats.following.follower import shares
+from werewolf_solver.formats.following.lettering import marks, pattern
+from werewolf_solver.verify.mansion.match import Match, MatchState, seats_in_use, tints
 from werewolf_solver.verify.mansion.work import Work
 
-Belief = dict[State, Number]
-Outcome = tuple[Number, list[tuple[Hashable, State, Number]]]
+Belief = dict[MatchState, Number]
+Outcome = tuple[Number, list[tuple[Hashable, MatchState, Number]]]
 """The chance of winning before the next pause, and else (what is observed, state, chance)."""
 
 _PAUSES = (Phase.EXECUTE, Phase.ORDER)
@@ -42,7 +42,7 @@ class Responder:
         self._wait = cache(self._run_to_pause)
         self._after = lru_cache(_REMEMBERED)(self._make_move)
         self._shown = cache(self._value_if_shown)
-        self._hope = cache(lambda state: self._shown(self._match.tidied(state)))
+        self._state_upper = cache(lambda state: self._shown(self._match.tidied(state)))
         self._distinct = cache(self._distinct_actions)
 
     def value(
@@ -53,9 +53,9 @@ class Responder:
         If that is below `at_least`, the answer is only some number from it up to `at_least`.
         """
         won, beliefs = self._first_beliefs()
-        rest = sum([self._hopes(belief) for belief in beliefs], self._zero)
+        rest = sum([self._belief_upper(belief) for belief in beliefs], self._zero)
         for belief in beliefs:
-            rest -= self._hopes(belief)
+            rest -= self._belief_upper(belief)
             actions = filter(first, self._choices(belief))
             won += self._best(belief, actions, at_least - won - rest)[0]
         return won
@@ -65,7 +65,7 @@ class Responder:
         state, seen = self._match.start()
         won: Number = self._zero
         beliefs: dict[Facts, Belief] = defaultdict(lambda: defaultdict(int))
-        pending: list[tuple[Number, State, Facts]] = [(self._one, state, seen[self._side])]
+        pending: list[tuple[Number, MatchState, Facts]] = [(self._one, state, seen[self._side])]
         while pending:
             reach, state, view = pending.pop()
             if self._game.mover(state.position) == self._side:
@@ -82,10 +82,10 @@ class Responder:
                         pending.append((reach * chance, after, view + seen[self._side]))
         return won, list(beliefs.values())
 
-    def _wins(self, state: State) -> bool:
+    def _wins(self, state: MatchState) -> bool:
         return self._game.wins(self._side, self._game.winner(state.position.roles))
 
-    def _seatings(self, state: State, view: Facts) -> list[tuple[State, Facts]]:
+    def _seatings(self, state: MatchState, view: Facts) -> list[tuple[MatchState, Facts]]:
         """The distinct results of all seat orders that sort the seats by what the view says."""
         players = len(state.position.roles)
         said = marks(view, players)
@@ -118,25 +118,25 @@ class Responder:
 
     def _best(self, belief: Belief, actions: Iterable[Facts], floor: Number) -> tuple[Number, bool]:
         """Like `_search`, for the best of these actions."""
-        ceiling = self._hopes(belief)
+        ceiling = self._belief_upper(belief)
         options = [self._children(belief, action) for action in actions]
         best, bound = self._zero, self._zero
-        for hope, won, children in sorted(options, key=lambda option: -option[0]):
+        for upper, won, children in sorted(options, key=lambda option: -option[0]):
             need = max(floor, best)
             exact = True
-            for child_hope, child in children:
-                if hope <= need:
+            for child_upper, child in children:
+                if upper <= need:
                     exact = False
                     break
-                value, exact = self._search(child, need - (hope - child_hope))
-                hope += value - child_hope
+                value, exact = self._search(child, need - (upper - child_upper))
+                upper += value - child_upper
                 won += value
                 if not exact:
                     break
             if exact:
                 best = max(best, won)
             else:
-                bound = max(bound, min(hope, need))
+                bound = max(bound, min(upper, need))
             if best >= ceiling:
                 return best, True
         return max(best, bound), best >= bound
@@ -156,19 +156,21 @@ class Responder:
                 child = children[view]
                 child[after] = child.get(after, 0) + weight * chance
         self._work.spend(steps)
-        hoped = [(self._hopes(child), child) for child in children.values()]
-        hoped.sort(key=lambda pair: -pair[0])
-        return sum([hope for hope, _ in hoped], won), won, hoped
+        bounded = [(self._belief_upper(child), child) for child in children.values()]
+        bounded.sort(key=lambda pair: -pair[0])
+        return sum([upper for upper, _ in bounded], won), won, bounded
 
-    def _hopes(self, belief: Belief) -> Number:
-        return sum([weight * self._hope(state) for state, weight in belief.items()], self._zero)
+    def _belief_upper(self, belief: Belief) -> Number:
+        return sum(
+            [weight * self._state_upper(state) for state, weight in belief.items()], self._zero
+        )
 
-    def _make_move(self, state: State, action: Facts) -> Outcome:
+    def _make_move(self, state: MatchState, action: Facts) -> Outcome:
         """What follows a move, without the states that are lost even to one who is shown them."""
         won, later = self._advance(state, action)
-        return won, [entry for entry in later if self._hope(entry[1])]
+        return won, [entry for entry in later if self._state_upper(entry[1])]
 
-    def _advance(self, state: State, action: Facts = ()) -> Outcome:
+    def _advance(self, state: MatchState, action: Facts = ()) -> Outcome:
         """Make the responder's action, or else let another move; then run to the next pause."""
         branches = (
             [(self._one, *self._match.play(state, action))]
@@ -176,7 +178,7 @@ class Responder:
             else self._match.branches(state)
         )
         won = self._zero
-        reached: dict[tuple[Hashable, State], Number] = defaultdict(int)
+        reached: dict[tuple[Hashable, MatchState], Number] = defaultdict(int)
         for chance, after, seen in branches:
             at_once, later = (self._one, []) if after is None else self._wait(after)
             won += chance * at_once
@@ -188,7 +190,7 @@ class Responder:
         """A short name for one observation followed by others."""
         return self._views.setdefault((facts, then), len(self._views)) if facts else then
 
-    def _run_to_pause(self, state: State) -> Outcome:
+    def _run_to_pause(self, state: MatchState) -> Outcome:
         """The search also pauses each day and each night, so that like beliefs meet early.
 
         It must pause whether or not orders are given: with private talk, that is a secret.
@@ -200,11 +202,13 @@ class Responder:
             return self._zero, [(position.phase.name, state, self._one)]
         return self._advance(state)
 
-    def _value_if_shown(self, state: State) -> Number:
+    def _value_if_shown(self, state: MatchState) -> Number:
         best = self._zero
         for action in self._choices({state: self._one}):
             won, later = self._advance(state, action)
-            best = max(best, sum([chance * self._hope(end) for _, end, chance in later], won))
+            best = max(
+                best, sum([chance * self._state_upper(end) for _, end, chance in later], won)
+            )
             if best >= self._one:
                 break
         return best

@@ -5,9 +5,9 @@ from fractions import Fraction
 from typing import Any, Final
 
 from werewolf_models.errors import InputError, quoted
+from werewolf_solver.formats.following.book import Number
 from werewolf_solver.formats.numbers import parse_number
 from werewolf_solver.verify.checks import Check
-from werewolf_solver.verify.mansion.book import Number
 
 SLACK: Final = Fraction(1, 10**9)
 """Room for rounding in sums of floats."""

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import InputError
-from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import LETTERS
 from werewolf_models.mansion.game import VILLAGE, Mansion
+from werewolf_solver.formats.following.book import Book, Number
+from werewolf_solver.formats.following.first_move import first_move
+from werewolf_solver.formats.following.follower import Follower
 from werewolf_solver.formats.step_table import StepTable, read_step_table, table_name
-from werewolf_solver.verify.mansion.book import Book, Number
 from werewolf_solver.verify.mansion.informed import InformedAdversary
 from werewolf_solver.verify.mansion.match import Match, win_rates
-from werewolf_solver.verify.mansion.minds import Follower
 from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, claimings, within
 from werewolf_solver.verify.mansion.replay import replay
 from werewolf_solver.verify.mansion.response import Responder
@@ -63,23 +63,11 @@ class Tables:
         return replay(self.game, self.books, games, seed)
 
     def first_moves(self, profile: Profile) -> Iterator[dict[str, dict[str, Number]]]:
-        """For each way that these claims can be heard, the chances of the plan's first move.
-
-        `execute` has them by the claim of the player named, and `instead` has any other move.
-        """
-        plan = Follower(self.books[VILLAGE], Work())
+        """For each way that these claims can be heard, the chances of the plan's first move."""
+        plan = Follower(self.books[VILLAGE])
         for results in claimings(self.game, profile):
             for position, heard in results:
-                decision = plan.decide(plan.observe(plan.blank, heard), (), tuple(position.living))
-                mix: dict[str, dict[str, Number]] = {"execute": {}}
-                for (move, *_), (chance, _) in decision.moves.items():
-                    if move.kind in (say.EXECUTE, say.ACCUSE):
-                        shares, key = mix["execute"], position.claims[move.seat]
-                    else:
-                        shares = mix.setdefault("instead", {})
-                        key = move.kind.format("a claimed Villager", "", move.word)
-                    shares[key] = shares.get(key, 0) + chance
-                yield mix
+                yield first_move(plan, position, heard)
 
     def claims(self, side: int) -> dict[Profile, Number]:
         """The chance of each multiset of claims by one side of liars on day 1."""

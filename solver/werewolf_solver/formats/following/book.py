@@ -9,8 +9,8 @@ from typing import Final
 
 from werewolf_models.errors import InputError
 from werewolf_models.mansion.facts import LETTERS, OURS_LIVE, Fact, Facts, renamed, to_text
+from werewolf_solver.formats.following.lettering import Lettering, Mark, fitting, marks, mentioned
 from werewolf_solver.formats.step_table import Case, Choice, StepTable
-from werewolf_solver.verify.mansion.lettering import Lettering, Mark, fitting, marks, mentioned
 
 Number = float | Fraction
 Rows = tuple[Choice, ...]

@@ -1,17 +1,17 @@
 """Follow a table exactly, with all its secret draws at once.
 
-What a side has observed and done leaves a distribution over where it is in its table: its *mind*.
-That turns any table into plain probabilities for the next move.
+What a side has observed and done leaves a distribution over where it is in its table: its
+*table state*. That turns any table into plain probabilities for the next move.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import Final, NamedTuple, TypeVar
 
 from werewolf_models.mansion.facts import Facts, renamed
-from werewolf_solver.verify.mansion.book import NOTHING, Book, Number, Observed, Rows, relettered
-from werewolf_solver.verify.mansion.lettering import (
+from werewolf_solver.formats.following.book import NOTHING, Book, Number, Observed, Rows, relettered
+from werewolf_solver.formats.following.lettering import (
     Lettering,
     mentioned,
     reseated,
@@ -20,7 +20,6 @@ from werewolf_solver.verify.mansion.lettering import (
     split,
     told_apart,
 )
-from werewolf_solver.verify.mansion.work import Work
 
 K = TypeVar("K")
 
@@ -38,10 +37,10 @@ class Reading(NamedTuple):
 SILENCE: Final = Reading(None)
 
 
-class Mind:
+class TableState:
     """Readings with their chances or, before the first move, all that was observed.
 
-    A `Follower` makes each distinct mind once, so minds compare by identity.
+    A `Follower` makes each distinct one once, so they compare by identity.
     """
 
     def __init__(self, readings: Mapping[Reading, Number], first: Facts = ()) -> None:
@@ -61,7 +60,7 @@ class Mind:
 class Decision(NamedTuple):
     """What a side does next. The chances of its moves, of silence and of a fault add to 1."""
 
-    moves: dict[Facts, tuple[Number, Mind]]
+    moves: dict[Facts, tuple[Number, TableState]]
     silence: Number
     fault: Number
     """The table names a letter that nobody alive has, or has forgotten a living player."""
@@ -80,47 +79,50 @@ def shares(weights: Mapping[K, Number]) -> tuple[Number, frozenset[tuple[K, Numb
 
 
 class Follower:
-    """The minds of one side, and how observations, moves and reseating change them."""
+    """One side's table states, and how observations, moves and reseating change them."""
 
-    def __init__(self, book: Book, work: Work) -> None:
+    def __init__(self, book: Book, spend: Callable[[int], None] = lambda steps: None) -> None:
+        """`spend` is told of the work done, and may raise an error to end it."""
         self.book = book
-        self._work = work
-        self._minds: dict[frozenset[tuple[Reading, Number]], Mind] = {}
-        self._unstarted = cache(lambda first: Mind({}, first))
-        self.blank: Mind = self._unstarted(())
-        self.silent = self._mind({SILENCE: book.one})
+        self._spend = spend
+        self._states: dict[frozenset[tuple[Reading, Number]], TableState] = {}
+        self._unstarted = cache(lambda first: TableState({}, first))
+        self.blank: TableState = self._unstarted(())
+        self.silent = self._state({SILENCE: book.one})
         self.observe = cache(self._observe)
         self.decide = cache(self._decide)
         self.reseat = cache(self._reseat)
 
-    def _mind(self, weights: Mapping[Reading, Number]) -> Mind:
-        self._work.spend(len(weights))
+    def _state(self, weights: Mapping[Reading, Number]) -> TableState:
+        self._spend(len(weights))
         total, key = shares(weights)
-        if key not in self._minds:
-            self._minds[key] = Mind({reading: part / total for reading, part in weights.items()})
-        return self._minds[key]
+        if key not in self._states:
+            self._states[key] = TableState(
+                {reading: part / total for reading, part in weights.items()}
+            )
+        return self._states[key]
 
-    def _merged(self, readings: Iterable[tuple[Reading, Number]]) -> Mind:
+    def _merged(self, readings: Iterable[tuple[Reading, Number]]) -> TableState:
         weights: dict[Reading, Number] = defaultdict(int)
         for reading, chance in readings:
             weights[reading] += chance
-        return self._mind(weights)
+        return self._state(weights)
 
-    def _observe(self, mind: Mind, facts: Facts) -> Mind:
-        """The mind after an observation."""
-        if not mind.readings:
-            return self._unstarted(tuple(sorted(mind.first + facts)))
-        steps = {reading.step for reading in mind.readings if reading.step is not None}
+    def _observe(self, state: TableState, facts: Facts) -> TableState:
+        """The state after an observation."""
+        if not state.readings:
+            return self._unstarted(tuple(sorted(state.first + facts)))
+        steps = {reading.step for reading in state.readings if reading.step is not None}
         if not any((f.kind, f.word) in self.book.topics(step) for step in steps for f in facts):
-            return mind
+            return state
         return self._merged(
-            noted for item in mind.readings.items() for noted in self._note(*item, facts)
+            noted for item in state.readings.items() for noted in self._note(*item, facts)
         )
 
     def _note(
         self, reading: Reading, chance: Number, facts: Facts
     ) -> Iterator[tuple[Reading, Number]]:
-        """Keep only what some `if` asks about, so that minds differ as little as they can."""
+        """Keep only what some `if` asks about, so that states differ as little as they can."""
         step, lettering, observed = reading
         if step is None:
             yield reading, chance
@@ -133,11 +135,11 @@ class Follower:
             new = self.book.asked[step].intersection(renamed(bearing, letters))
             yield Reading(step, way, observed | new), chance / len(ways)
 
-    def _decide(self, mind: Mind, known: Facts, living: tuple[int, ...]) -> Decision:
+    def _decide(self, state: TableState, known: Facts, living: tuple[int, ...]) -> Decision:
         """The side's next move, given what it always knows and who is alive."""
         after: dict[Facts, list[tuple[Reading, Number]]] = defaultdict(list)
         silence = fault = self.book.one * 0
-        for chance, move, reading in self._draws(mind, known, living):
+        for chance, move, reading in self._draws(state, known, living):
             if move is None:
                 fault += chance
             elif not move:
@@ -151,17 +153,17 @@ class Follower:
         return Decision(moves, silence, fault)
 
     def _draws(
-        self, mind: Mind, known: Facts, living: tuple[int, ...]
+        self, state: TableState, known: Facts, living: tuple[int, ...]
     ) -> Iterator[tuple[Number, Facts | None, Reading]]:
-        if mind.readings:
-            for (step, lettering, observed), chance in self.observe(mind, known).readings.items():
+        if state.readings:
+            for (step, lettering, observed), chance in self.observe(state, known).readings.items():
                 rows = () if step is None else self.book.rows(step, observed)
                 yield from self._read(rows, lettering, observed, chance, living)
             return
-        rows, letterings = self.book.opening(mind.first)
+        rows, letterings = self.book.opening(state.first)
         for lettering in letterings or [()]:
             letters = {seat: letter for letter, seat in enumerate(seats_of(lettering))}
-            observed = frozenset(renamed(mind.first + known, letters))
+            observed = frozenset(renamed(state.first + known, letters))
             chance = self.book.one / max(len(letterings), 1)
             yield from self._read(rows, lettering, observed, chance, living)
 
@@ -201,13 +203,15 @@ class Follower:
                     seen = relettered(observed, row.letters) & self.book.asked[row.next]
                     yield from self._read(self.book.rows(row.next, seen), new, seen, share, living)
 
-    def _reseat(self, mind: Mind, order: tuple[int, ...]) -> Mind:
-        """The same mind with seat ``order[i]`` as seat ``i``. Seats left out are dead."""
-        if not mind.readings:
-            return self._unstarted(renamed(mind.first, {old: new for new, old in enumerate(order)}))
+    def _reseat(self, state: TableState, order: tuple[int, ...]) -> TableState:
+        """The same state with seat ``order[i]`` as seat ``i``. Seats left out are dead."""
+        if not state.readings:
+            return self._unstarted(
+                renamed(state.first, {old: new for new, old in enumerate(order)})
+            )
         return self._merged(
             (Reading(step, way, observed), chance / len(ways))
-            for (step, lettering, observed), chance in mind.readings.items()
+            for (step, lettering, observed), chance in state.readings.items()
             for ways in [reseated(lettering, order)]
             for way in ways
         )
