@@ -6,16 +6,20 @@ import random
 import pytest
 
 from mansion_decks import deck
-from werewolf_models.config import MansionConfig, config_keys
+from werewolf_models.config import MansionConfig, config_keys, make_config
 from werewolf_models.errors import InputError
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_models.mansion.position import Phase
-from werewolf_solver.cli.mansion_entries import Names
-from werewolf_solver.cli.mansion_game import VERDICTS, Clerk, Scene
-from werewolf_solver.cli.mansion_worlds import rule_of_thumb
+from werewolf_solver import solve
 from werewolf_solver.formats.text import terminal_text
+from werewolf_solver.table.dice import Dice
+from werewolf_solver.table.mansion.advice import MOVES, AdvisedGame, read_plan
+from werewolf_solver.table.mansion.entries import VERDICTS, EntryReader
+from werewolf_solver.table.mansion.names import Names
+from werewolf_solver.table.mansion.rule_of_thumb import rule_of_thumb
+from werewolf_solver.table.mansion.worlds import PublicState
 
 NINE = "Ann,Bo,Cy,Di,Ed,Flo,Gus,Hal,Mary Jo"
 CLAIMS = "Ann seer, Bo medium, Cy medium, Di knight"
@@ -155,13 +159,50 @@ def test_no_talk_has_nothing_to_advise(run_solve):
     assert "nothing to advise" in run.err
 
 
+@pytest.mark.parametrize(
+    "setting", ["seer_claims_on=2", "knight_claims_on=called", "vote=counted", "opening_night=full"]
+)
+def test_rules_without_entries_are_refused_by_name(run_solve, setting):
+    run = run_solve("advise", "--config", "mansion9", "--set", setting)
+    assert run.code == 2
+    assert f"cannot follow a game with {setting.replace('=', ' = ')}" in run.err
+
+
 def test_the_rule_of_thumb_spares_the_last_werewolf_while_the_fox_lives():
-    names = Names("Ann,Bo,Cy,Di,Ed,Flo,Gus", 7)
-    clerk, scene = Clerk(deck("VVVVSWF"), names), Scene()
+    reader, state = EntryReader(deck("VVVVSWF"), "Ann,Bo,Cy,Di,Ed,Flo,Gus"), PublicState()
     for entry in ("Ann seer", "Bo", "Ann Cy", "Di", "Ann werewolf"):
-        scene = clerk.enter(scene, names.read(entry))
-    moves = {names.tell(move) for move in rule_of_thumb(clerk.game, scene.worlds)}
+        state = reader.enter(state, reader.names.read(entry))
+    moves = {reader.names.tell(move) for move in rule_of_thumb(reader.game, state)}
     assert moves == {"execute Ed", "execute Flo", "execute Gus"}
+
+
+def test_a_hidden_knight_gets_a_shortlist(advise):
+    out = advise(
+        *("Ann seer, Bo medium, Cy knight", "Ann seer, Bo medium", "Ed"),
+        *("Ann Cy", "Ann Cy, shortlist Ann Bo Di", "Ann Cy, shortlist Ann", "Ann"),
+        knight_claims_on="never",
+    ).out
+    assert "Cy cannot claim Knight" in out
+    assert "  Cy       Villager, Knight, Werewolf or Fox\n" in out
+    assert "Mix: shortlist Ann 100.0%." in out
+    assert out.count("End with a shortlist of one player, two or everyone") == 2
+    assert "The reports> " in out  # The Knight may have been Ed.
+
+
+def test_a_hunter_shows_the_card_and_shoots(advise):
+    out = advise(CLAIMS + ", Ed hunter", "Ed", "Ed hunter", "shoot Bo", villagers=2, hunters=1).out
+    assert "What can happen: Ed is Hunter; execute Ed." in out
+    assert "Mix: shoot " in out
+    assert "Night 1." in out
+
+
+def test_a_card_is_a_keyword_only_in_its_own_deck():
+    assert EntryReader(deck("VVW"), "Mason,Hunter,Everyone").names.read("hunter") == [1]
+    with pytest.raises(InputError, match="mistaken for an entry"):
+        EntryReader(deck("VHW"), "Mason,Hunter,Everyone")
+
+
+ODD = {"Pale Monk": {"like": "Villager", "seen_as_werewolf": True, "survives_attack": True}}
 
 
 @pytest.mark.parametrize(
@@ -171,30 +212,77 @@ def test_the_rule_of_thumb_spares_the_last_werewolf_while_the_fox_lives():
         {"talk": "private", "fox_counts": True},
         {"reveal_roles": True, "medium": "side"},
         {"first_night_look": True, "repeat_guard": False, "visible_guard": True},
+        {"villagers": 2, "madmen": 1, "skips": 2},
+        {"knight_claims_on": "never", "repeat_guard": False},
+        {"villagers": 2, "knights": 0, "seer_claims_on": "never", "first_night_look": True},
+        {"villagers": 2, "medium_claims_on": "never", "cards": ODD, "foxes": 0},
+        {"villagers": 0, "hunters": 1, "masons": 2},
+        {"villagers": 2, "hunters": 1, "reveal_roles": True},
     ],
+    ids=lambda rules: "-".join(rules),
 )
 def test_any_legal_game_can_be_entered_and_the_true_deal_stays_possible(rules):
-    config, dice = MansionConfig(analysis="three_sided", **rules), random.Random(7)
-    game, names = Mansion(config), Names(NINE, 9)
+    config = make_config({"game": "mansion", "analysis": "three_sided", **rules})
+    game, dice = Mansion(config), random.Random(7)
+    reader = EntryReader(config, ",".join(NINE.split(",")[-len(cards(config)) :]))
     for _ in range(12):
-        clerk, scene = Clerk(config, names), Scene()
-        dealt = tuple(dice.sample(cards(config), 9))
-        deal = tuple(say.Fact(say.IS, seat, word=role) for seat, role in enumerate(dealt))
-        position, _ = game.play(game.start(), deal)
+        state, dealt = PublicState(), tuple(dice.sample(cards(config), len(cards(config))))
+        steps = list(_random_game(game, reader.names, dealt, dice))
+        for _, entry in steps:
+            state = reader.enter(state, reader.names.read(entry))
+            assert dealt in {world.dealt for world in state.worlds + state.ended}
+        verdict = VERDICTS[game.winner(steps[-1][0].roles)]
+        assert reader.verdicts(reader.enter(state, reader.names.read(verdict)).ended) == [verdict]
+
+
+@pytest.mark.parametrize(
+    "config",
+    [deck("VVSWX"), deck("VVVKW", knight_claims_on="never"), deck("VVVHW", skips=1)],
+    ids=["madman", "hidden-knight", "hunter-and-skip"],
+)
+def test_a_solved_table_is_followed_to_the_end_under_new_keys(config, tmp_path):
+    solve(config_keys(config), method="lp", out=tmp_path)
+    game, dice, plan = Mansion(config), random.Random(3), read_plan(config, tmp_path)
+    reader, planned = EntryReader(config, "Ann,Bo,Cy,Di,Ed"), 0
+    for seed in range(20):
+        advised = AdvisedGame.start(reader, plan, Dice(seed))
+        position, _ = game.play(game.start(), dice.choice(game.actions(game.start())))
         while position.phase != Phase.END:
-            action, ordering = dice.choice(game.actions(position)), position.phase == Phase.ORDER
+            ours = game.mover(position) == VILLAGE
+            action = advised.advice.drawn if ours else dice.choice(game.actions(position))
             position, seen = game.play(position, action)
-            if entry := _typed(names, action if ordering else seen[VILLAGE], ordering):
-                scene = clerk.enter(scene, names.read(entry))
-                assert dealt in {world.dealt for world in scene.worlds + scene.ended}
-        verdict = VERDICTS[game.winner(position.roles)]
-        assert clerk.verdicts(clerk.enter(scene, names.read(verdict)).ended) == [verdict]
+            if ours:
+                assert advised.state.phase in MOVES
+                assert advised.advice.guessed == 0
+                planned += 1
+                shown = [fact.word for fact in seen[VILLAGE] if fact.kind == say.IS]
+                advised = advised.after(" ".join(["ok", *shown]))
+                assert advised.state.move == action
+            elif seen[VILLAGE]:
+                advised = advised.after(_typed(reader.names, seen[VILLAGE]))
+        assert advised.state.ended
+    assert planned > 20
 
 
-def _typed(names, facts, ordering):
-    if shown := [fact for fact in facts if fact.kind == say.IS]:
-        return names.tell(shown)
-    named = {fact.seat: f" names {names[fact.other]}" for fact in facts if fact.kind == say.NAMES}
-    skipped = (say.NAMES,) if ordering else (say.NAMES, say.LOOKS, say.GUARDS)
-    told = (fact for fact in facts if fact.kind not in skipped)
+def _random_game(game, names, dealt, dice):
+    """Each entry of a game of random moves, with the true position after it."""
+    deal = tuple(say.Fact(say.IS, seat, word=role) for seat, role in enumerate(dealt))
+    position, _ = game.play(game.start(), deal)
+    while position.phase != Phase.END:
+        action = dice.choice(game.actions(position))
+        ordering = position.phase == Phase.ORDER
+        position, seen = game.play(position, action)
+        entry = names.tell(action) if ordering else _typed(names, seen[VILLAGE])
+        if entry:
+            yield position, entry
+
+
+def _typed(names, facts):
+    dead = [seat for fact in facts if fact.kind in say.DEATHS for seat in fact[1:3] if seat >= 0]
+    if dead:
+        shown = {fact.seat: fact.word for fact in facts if fact.kind == say.IS}
+        return ", ".join(f"{names[seat]} {shown.get(seat, '')}" for seat in dead)
+    links = (say.NAMES, say.VOUCHES)
+    named = {fact.seat: f" names {names[fact.other]}" for fact in facts if fact.kind in links}
+    told = (fact for fact in facts if fact.kind not in (*links, say.LOOKS, say.GUARDS))
     return ", ".join(names.tell([fact]) + named.get(fact.seat, "") for fact in told)

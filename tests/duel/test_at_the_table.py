@@ -13,7 +13,7 @@ from duel import oracle
 from werewolf_models.config import DuelConfig
 from werewolf_models.duel import match_result
 from werewolf_solver.cli.play_duel import Play, PlayedMatch
-from werewolf_solver.cli.prompt import Dice
+from werewolf_solver.table.dice import Dice
 from werewolf_solver.table.duel import Guide, Match
 
 

@@ -153,20 +153,30 @@ def claim(rules: Rules, position: Position, said: Facts) -> Step:
     return _speak(rules, position, said, rules.liars(position))
 
 
-def false_reporters(rules: Rules, position: Position) -> list[int]:
-    """The liars who have a report to make this morning."""
-    roles, report = position.roles, rules.report
-    seats = [s for s, c in enumerate(position.claims) if c in report and roles[s] in rules.side]
+def reporters(rules: Rules, position: Position) -> list[int]:
+    """The claimants, true or false, who have a report to make this morning."""
+    report = rules.report
+    seats = [seat for seat, claim in enumerate(position.claims) if claim in report]
     if rules.config.skips and SKIPPED in position.memory:
         return [seat for seat in seats if report[position.claims[seat]] != say.MEDIUM_FOUND]
     return seats
 
 
+def false_reporters(rules: Rules, position: Position) -> list[int]:
+    """The liars among the `reporters`."""
+    return [seat for seat in reporters(rules, position) if position.roles[seat] in rules.side]
+
+
+def findings(rules: Rules, role: str) -> tuple[str, ...]:
+    """What a claimant of a role may report."""
+    looks = rules.report[role] == say.SEER_FOUND
+    return (NOT_WEREWOLF, WEREWOLF) if looks else rules.medium_answers
+
+
 def reports(rules: Rules, position: Position, side: int) -> list[Facts]:
     """What a side's false Seers and Mediums may say together."""
-    answers = {say.SEER_FOUND: (NOT_WEREWOLF, WEREWOLF), say.MEDIUM_FOUND: rules.medium_answers}
     return jointly(
-        [(Fact(say.SAYS, seat, word=w),) for w in answers[rules.report[position.claims[seat]]]]
+        [(Fact(say.SAYS, seat, word=word),) for word in findings(rules, position.claims[seat])]
         for seat in false_reporters(rules, position)
         if rules.side[position.roles[seat]] == side
     )

@@ -12,8 +12,9 @@ from werewolf_models.duel import (
 )
 from werewolf_solver.cli.common import echo_lines
 from werewolf_solver.cli.duel_guide import day_line, ending, heading, load_guide
-from werewolf_solver.cli.prompt import COMMANDS, Dice, converse
+from werewolf_solver.cli.prompt import COMMANDS, converse
 from werewolf_solver.cli.summary_duel import mix_text, title
+from werewolf_solver.table.dice import Dice
 from werewolf_solver.table.duel import Guide, Match, other_roles
 from werewolf_solver.table.duel_entries import both_cards, score_in, two_names, word_among
 

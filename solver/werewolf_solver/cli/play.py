@@ -7,9 +7,10 @@ import click
 from werewolf_models.config import DuelConfig
 from werewolf_models.errors import InputError
 from werewolf_solver.cli.common import echo_lines
-from werewolf_solver.cli.prompt import COMMANDS, Dice, converse
+from werewolf_solver.cli.prompt import COMMANDS, converse
 from werewolf_solver.cli.source import load_source, source_options
 from werewolf_solver.cli.summary_duel import title
+from werewolf_solver.table.dice import Dice
 
 
 @click.command("play")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from werewolf_models.duel import HAND, Pair, deals
 from werewolf_solver.cli.duel_guide import day_line, ending, heading
-from werewolf_solver.cli.prompt import Dice
+from werewolf_solver.table.dice import Dice
 from werewolf_solver.table.duel import Advice, Guide, Match
 from werewolf_solver.table.duel_entries import own_card
 

@@ -1,6 +1,5 @@
 """The prompt loop of `play` and `advise`: entries, undo, help, quit and the end of input."""
 
-import random
 import sys
 from collections.abc import Iterable
 from typing import Protocol, TypeVar
@@ -30,17 +29,6 @@ class Dialogue(Protocol[S]):
 
     def enter(self, state: S, entry: str) -> S:
         """The next state. Raises InputError to explain an impossible entry."""
-
-
-class Dice:
-    """Draws that depend only on the seed and the occasion, so that undo never redraws."""
-
-    def __init__(self, seed: int | None) -> None:
-        self._seed = random.SystemRandom().getrandbits(128) if seed is None else seed
-
-    def at(self, *occasion: object) -> random.Random:
-        """The generator for one occasion, which is named by values with a stable repr."""
-        return random.Random(repr((self._seed, occasion)))
 
 
 def converse(dialogue: Dialogue[S], start: S, *, undo_at_end: bool = False) -> S:

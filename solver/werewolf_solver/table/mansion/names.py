@@ -1,7 +1,7 @@
 """Read what a person types about a game of the Mansion, and say facts by the players' names."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Final
 
 from werewolf_models.errors import InputError, nearest, quoted
@@ -10,6 +10,8 @@ from werewolf_models.mansion.facts import KINDS, NOBODY, NOT_WEREWOLF, ROLES, WE
 NONE: Final = "nobody"
 ACCEPT: Final = "ok"
 WINS: Final = "wins"
+SHORTLIST: Final = "shortlist"
+EVERYONE: Final = "everyone"
 
 _KEYWORDS: Final = {
     **{(role.casefold(),): role for role in ROLES},
@@ -25,6 +27,7 @@ _FILLERS: Final = frozenset(
     (
         *("a", "the", "and", "is", "was", "only", "claims", "claimed", "names", "says", "said"),
         *("execute", "executed", "looks", "at", "guards", "dies", "die", "died"),
+        *("shoot", "shoots", "shot", "vouches", "for"),
     )
 )
 _SEPARATORS: Final = re.compile(r"[\s,;:=.]+|->")
@@ -44,9 +47,11 @@ def listed(items: Iterable[str], last: str = "and") -> str:
 
 
 class Names:
-    """The players' names, by seat."""
+    """The players' names, by seat. `words` are the keywords that only some games have."""
 
-    def __init__(self, text: str, players: int) -> None:
+    def __init__(self, text: str, players: int, words: Collection[str] = ()) -> None:
+        keywords = {**_KEYWORDS, **{_words(word): word for word in words}}
+        self._roles = (*ROLES, *words)
         parts = re.split("[,;]", text) if re.search("[,;]", text) else text.split()
         self._names = [" ".join(part.split()) for part in parts if part.strip()]
         if len(self._names) != players:
@@ -56,13 +61,13 @@ class Names:
             )
         self._tokens: dict[tuple[str, ...], Token] = {}
         for seat, name in enumerate(self._names):
-            if _words(name) in _KEYWORDS or not _words(name):
+            if _words(name) in keywords or not _words(name):
                 raise InputError(
                     f"{quoted(name)} would be mistaken for an entry: use another name."
                 )
             if self._tokens.setdefault(_words(name), seat) != seat:
                 raise InputError(f"Two players are called {quoted(name)}: tell them apart.")
-        self._tokens.update(_KEYWORDS)
+        self._tokens.update(keywords)
 
     def __getitem__(self, seat: int) -> str:
         return self._names[seat]
@@ -94,7 +99,9 @@ class Names:
             if phrase is not None and not article:
                 yield self._tokens[phrase]
             elif words[at] not in _FILLERS:
-                hint = nearest(words[at], [name.casefold() for name in (*self._names, *ROLES)])
+                hint = nearest(
+                    words[at], [name.casefold() for name in (*self._names, *self._roles)]
+                )
                 raise InputError(f"{quoted(words[at])} is not a player or a role; {hint}")
             at += len(phrase or words[at : at + 1])
 
