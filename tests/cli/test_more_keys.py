@@ -127,7 +127,7 @@ def test_a_key_that_does_nothing_leaves_the_method_and_the_value_alone():
 def test_advise_refuses_what_it_cannot_follow(run_solve):
     run = run_solve("advise", "--config", "aiwolf5")
     assert run.code == 2
-    assert "madmen, vote, opening_night" in run.err
+    assert "vote = counted and opening_night = look" in run.err
 
 
 def test_a_sweep_over_players_counts_the_new_cards():

@@ -5,7 +5,7 @@ import pytest
 from werewolf_models.errors import TooLargeError
 from werewolf_solver._run import Control
 from werewolf_solver.engine.rational import ONE
-from werewolf_solver.mansion.public.proof_program import UNIT, Program
+from werewolf_solver.mansion.open_talk.proof_program import UNIT, Program
 
 
 def least(weight):

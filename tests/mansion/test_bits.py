@@ -7,8 +7,8 @@ import networkx as nx
 import numpy as np
 
 from werewolf_solver.mansion.bits.canonical import canonical_seats
-from werewolf_solver.mansion.bits.records import find, intern, new_records, record_at, with_room
 from werewolf_solver.mansion.bits.worlds import FOX_AT, IN_ORDER, entry, moved
+from werewolf_solver.mansion.graph.records import find, intern, new_records, record_at, with_room
 
 SEATS = 5
 

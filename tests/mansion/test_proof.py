@@ -10,16 +10,16 @@ from werewolf_models.config import config_keys
 from werewolf_solver._run import Control, Options
 from werewolf_solver.engine.rational import ONE
 from werewolf_solver.mansion.bounds import adversary_table, village_table
-from werewolf_solver.mansion.public import guarantee as public
-from werewolf_solver.mansion.public import proof, proof_plan, proof_reply
-from werewolf_solver.mansion.public.proof_program import UNIT, Program
+from werewolf_solver.mansion.open_talk import guarantee as open_talk
+from werewolf_solver.mansion.open_talk import proof, proof_plan, proof_reply
+from werewolf_solver.mansion.open_talk.proof_program import UNIT, Program
 from werewolf_solver.mansion.tree import guarantee as tree
 from werewolf_solver.verify.mansion.tables import Tables
 
 
 def proven(config, tolerance=1e-4):
     """The bounds, once the plain rules have given the same fractions for the tables."""
-    profiles = public.solve(config, tolerance, Control(), exact=True)
+    profiles = open_talk.solve(config, tolerance, Control(), exact=True)
     lower, upper = min(one.lower for one in profiles), min(one.upper for one in profiles)
     tables = Tables(config, [village_table(profiles), adversary_table(profiles)], exact=True)
     for one in profiles:
@@ -78,7 +78,7 @@ def test_a_proof_out_of_reach_leaves_proven_bounds(tmp_path, monkeypatch, module
 
 
 def test_a_stopped_run_claims_no_fractions():
-    attempts = public.attempts(deck("VVSWF"), 1e-4, Control(), exact=True)
+    attempts = open_talk.attempts(deck("VVSWF"), 1e-4, Control(), exact=True)
     profiles = proof.prove(attempts, Control(0))
     assert [(one.lower, one.upper) for one in profiles] == [(a.lower, a.upper) for a in attempts]
     assert all(isinstance(one.lower, float) for one in profiles)

@@ -13,6 +13,7 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.types import unliteral
 from numba.extending import is_jitted
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -100,6 +101,9 @@ def _compile(function: F, **options: Any) -> F:
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
         function
     )
+    # Left to itself, Numba compiles a kernel afresh for each constant that a caller passes.
+    for_types = compiled.get_call_template
+    compiled.get_call_template = lambda types, named: for_types([*map(unliteral, types)], named)
     with suppress(RuntimeError):  # Numba found no folder that it can write its cache to.
         compiled._cache = _Cache(function)
     return cast(F, compiled)

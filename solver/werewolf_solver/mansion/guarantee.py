@@ -6,7 +6,9 @@ from typing import Any
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import TooLargeError
+from werewolf_models.mansion.deck import splits_by_claims
 from werewolf_models.mansion.facts import VILLAGER
+from werewolf_models.mansion.game import Mansion
 from werewolf_solver._run import Answer, Control, Options
 from werewolf_solver._variants import tree_only_keys
 from werewolf_solver.engine.clock import working_seconds
@@ -66,10 +68,11 @@ def _solve(
     config: MansionConfig, options: Options, tolerance: float, control: Control
 ) -> tuple[str, list[ProfileBounds]]:
     """The method's name, and bounds for each profile in the order of `claim_profiles`."""
-    if keys := tree_only_keys(config):
+    in_the_open = config.talk == "open" and splits_by_claims(config)
+    if not in_the_open and (keys := tree_only_keys(config)):
         if not tree.within_reach(config):
             refusal = too_large("the true tree", tree.MAX_HISTORIES)
-            raise TooLargeError(f"{refusal}. No other method takes {', '.join(keys)}")
+            raise TooLargeError(f"{refusal}. No other method takes {', '.join(keys)} here")
         return options.method or "lp", tree.solve_within_reach(config, options, control)
     if options.method == "lp":
         return "lp", tree.solve(config, options, control)
@@ -77,14 +80,16 @@ def _solve(
         from werewolf_solver.mansion.private import route
 
         return route.solve(config, options, tolerance, control)
-    if options.method is None and tree.fits(config, quickly=not options.exact):
+    # Where the adversary can tell the world, the graph closes sooner than all but a small tree.
+    quickly = Mansion(config).informed and not options.exact
+    if options.method is None and tree.fits(config, quickly):
         return "lp", tree.solve(config, options, control)
-    from werewolf_solver.mansion.public import guarantee as public
-    from werewolf_solver.mansion.public import size
+    from werewolf_solver.mansion.open_talk import guarantee as graph
+    from werewolf_solver.mansion.open_talk import size
 
     if options.method is None and not size.fits(config) and tree.fits(config, False):
         return "lp", tree.solve(config, options, control)
-    return "cfr", public.solve(config, tolerance, control, exact=options.exact)
+    return "cfr", graph.solve(config, tolerance, control, exact=options.exact)
 
 
 def _floats(lower: float | Fraction, upper: float | Fraction) -> dict[str, float]:

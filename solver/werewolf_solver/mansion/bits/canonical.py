@@ -7,8 +7,8 @@ rare case that two equal states get different orders they are stored twice, and 
 import numpy as np
 
 from werewolf_solver.engine.jit import kernel
-from werewolf_solver.mansion.bits.records import Ints, mix, wrapped
 from werewolf_solver.mansion.bits.worlds import ROLE_BITS, entry, liars, lowest
+from werewolf_solver.mansion.graph.records import Ints, mix, wrapped
 
 
 @kernel

@@ -51,6 +51,11 @@ def with_entry(seat_list: int, seat: int, value: int) -> int:
     return seat_list & ~(15 << 4 * seat) | value << 4 * seat
 
 
+def members(mask: int) -> list[int]:
+    """The seats of a mask."""
+    return [seat for seat in range(mask.bit_length()) if mask >> seat & 1]
+
+
 def as_seat_list(values: Iterable[int]) -> int:
     """One small value for each seat, packed. Kernels cannot call this."""
     return sum(value << 4 * seat for seat, value in enumerate(values))

@@ -8,8 +8,8 @@ from typing import Final
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import TooLargeError
 from werewolf_models.mansion.deck import cards
-from werewolf_solver.mansion.bits.records import Ints
 from werewolf_solver.mansion.bounds import Profile, ProfileBounds
+from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.private.deals import Claims, Deals
 from werewolf_solver.mansion.private.moves import Grain
 from werewolf_solver.mansion.private.plan import Plan, sparse_plan

@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from werewolf_solver.engine.jit import inner, lean
-from werewolf_solver.mansion.bits.records import (
+from werewolf_solver.mansion.graph.records import (
     Ints,
     Records,
     find,

@@ -13,8 +13,8 @@ from typing import Final
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.deck import claim_profiles
 from werewolf_models.mansion.facts import VILLAGER
-from werewolf_solver.mansion.bits.records import Ints
 from werewolf_solver.mansion.bounds import Profile, ProfileBounds
+from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.private.deals import Claims
 from werewolf_solver.mansion.private.reply_table import write_reply
 from werewolf_solver.mansion.private.responses import OutOfWorkError, Responder

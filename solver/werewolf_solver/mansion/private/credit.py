@@ -1,8 +1,8 @@
 """The Village's best response to a reply, replayed to see which false reports lose."""
 
 from werewolf_solver.engine.jit import inner, lean
-from werewolf_solver.mansion.bits.records import Ints
 from werewolf_solver.mansion.bits.worlds import entry, lowest
+from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.private.beliefs import (
     CASE,
     MARKS,

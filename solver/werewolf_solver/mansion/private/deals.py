@@ -10,14 +10,14 @@ import numpy as np
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.facts import NOBODY, VILLAGER
 from werewolf_solver.engine.jit import inner
-from werewolf_solver.mansion.bits.records import Ints
 from werewolf_solver.mansion.bits.worlds import FOX_AT, IN_ORDER, WORDS, as_seat_list, with_entry
 from werewolf_solver.mansion.bounds import Profile
+from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.private.marks import PLAIN_WEREWOLF, members, see_orders, singled_out
+from werewolf_solver.mansion.private.namings import Names, Namings
 from werewolf_solver.mansion.private.outlook import Floats
 from werewolf_solver.mansion.private.rules import DAY, THE_FOX, THE_WEREWOLVES, Board, new_board
 from werewolf_solver.mansion.private.states import HEADER, ORIGIN, finish_state
-from werewolf_solver.mansion.public.opening import Names, Opening
 
 START, WORLD, MARKS = range(3)
 _Key = tuple[tuple[str, ...], int]
@@ -57,15 +57,15 @@ class Claims:
     """The start of the game under one profile. Seats are sorted by claim."""
 
     def __init__(self, config: MansionConfig, profile: Profile) -> None:
-        self._opening = Opening(config, profile)
-        self._patterns = self._opening.patterns()
-        self.words = self._opening.claims
+        self._namings = Namings(config, profile)
+        self._patterns = self._namings.patterns()
+        self.words = self._namings.claims
         claims = as_seat_list(map(WORDS.index, self.words))
         self.board: Board = new_board(len(self.words), claims, IN_ORDER)
         self._worlds = {
             names: worlds
             for names in self._patterns
-            if (worlds := [world for world, _ in self._opening.worlds(names)])
+            if (worlds := list(self._namings.worlds(names)))
         }
         self.starts = [self._start(number, names) for number, names in enumerate(self._worlds)]
 

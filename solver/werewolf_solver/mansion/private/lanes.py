@@ -9,7 +9,7 @@ from typing import Final, TypeVar
 import numpy as np
 
 from werewolf_solver._run import Control
-from werewolf_solver.mansion.bits.records import Ints
+from werewolf_solver.mansion.graph.records import Ints
 
 THREADS: Final = 2
 _GLANCE: Final = 0.05

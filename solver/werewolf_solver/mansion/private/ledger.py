@@ -13,7 +13,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from werewolf_solver.engine.jit import inner
-from werewolf_solver.mansion.bits.records import Ints, mix
+from werewolf_solver.mansion.graph.records import Ints, mix
 from werewolf_solver.mansion.private.outlook import Floats
 
 BARRED: Final = -np.inf

@@ -8,8 +8,8 @@ the mask of the dead stands above the marks.
 from typing import Final, NamedTuple
 
 from werewolf_solver.engine.jit import inner
-from werewolf_solver.mansion.bits.records import position_in
 from werewolf_solver.mansion.bits.worlds import count, lowest, moved, reseated, without
+from werewolf_solver.mansion.graph.records import position_in
 from werewolf_solver.mansion.private.beliefs import (
     CASE,
     MARKS,

@@ -3,8 +3,8 @@
 from typing import Final, NamedTuple
 
 from werewolf_solver.engine.jit import inner
-from werewolf_solver.mansion.bits.records import Ints, find
 from werewolf_solver.mansion.bits.worlds import IN_ORDER, count, liars, lowest, with_entry
+from werewolf_solver.mansion.graph.records import Ints, find
 from werewolf_solver.mansion.private.ledger import block_size
 from werewolf_solver.mansion.private.outlook import Floats
 from werewolf_solver.mansion.private.playout import BLOCK, UNKNOWN, VISITS, Village

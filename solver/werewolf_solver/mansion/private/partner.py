@@ -12,7 +12,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from werewolf_solver.engine.jit import inlined, inner
-from werewolf_solver.mansion.bits.records import Ints
+from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.private.ledger import DEPTH, USED, roll
 from werewolf_solver.mansion.private.outlook import Floats
 from werewolf_solver.mansion.private.rules import MAX_PLAYERS

@@ -5,7 +5,11 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from werewolf_solver.engine.jit import inlined, inner, lean
-from werewolf_solver.mansion.bits.records import (
+from werewolf_solver.mansion.bits.worlds import (
+    moved,
+    without,
+)
+from werewolf_solver.mansion.graph.records import (
     Ints,
     Records,
     find,
@@ -14,10 +18,6 @@ from werewolf_solver.mansion.bits.records import (
     position_in,
     sized_for,
     sort_distinct,
-)
-from werewolf_solver.mansion.bits.worlds import (
-    moved,
-    without,
 )
 from werewolf_solver.mansion.private.deals import Claims
 from werewolf_solver.mansion.private.marks import any_lies

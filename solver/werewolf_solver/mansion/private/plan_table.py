@@ -7,12 +7,12 @@ from functools import cache
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.facts import NOBODY, Fact, Facts
 from werewolf_solver.formats.step_table import Case, Choice, StepTable
-from werewolf_solver.mansion.bits.worlds import SEER, WORDS
+from werewolf_solver.mansion.bits.worlds import SEER, WORDS, members
+from werewolf_solver.mansion.graph.seating import unpacked
+from werewolf_solver.mansion.graph.steps import describe
 from werewolf_solver.mansion.private.deals import Claims
 from werewolf_solver.mansion.private.plan import FIRST_EDGE, MOVE, Plan
 from werewolf_solver.mansion.private.rules import DAY, DEAD, MAX_PLAYERS
-from werewolf_solver.mansion.public.state import State
-from werewolf_solver.mansion.public.wording import describe, members, seat_list
 
 _Heard = tuple[Facts, Choice]
 """The reports in seat order, and the row that they lead to."""
@@ -40,13 +40,13 @@ class _PlanWriter:
         if state not in self._steps:
             self._steps[state] = self._write_state(state)
         living = members((1 << seats) - 1 & ~dead)
-        letters = tuple(sorted(living, key=seat_list(new_seats, seats).__getitem__))
+        letters = tuple(sorted(living, key=unpacked(new_seats, seats).__getitem__))
         return Choice(1, (), () if letters == tuple(range(seats)) else letters, self._steps[state])
 
     def _write_state(self, state: int) -> int | None:
         plan = self._plan
         phase, seats, packed = plan.data[plan.starts[state] : plan.starts[state] + 3].tolist()
-        claims, rows = seat_list(packed, seats), []
+        claims, rows = unpacked(packed, seats), []
         for choice in range(plan.first_choice[state], plan.first_choice[state + 1]):
             move, chance = int(plan.choices[choice, MOVE]), round(float(plan.chances[choice]), 14)
             cases = list(self._cases(choice, phase, seats))
@@ -57,9 +57,7 @@ class _PlanWriter:
                 rows.append(cases[0].choices[0]._replace(chance=chance, do=do))
             else:
                 rows.append(Choice(chance, do, (), self._table.add(cases)))
-        note = describe(
-            "Day" if phase == DAY else "Night", State(phase, seats, 0, packed, 0, plan.data)
-        )
+        note = describe(tuple([WORDS[claim] for claim in unpacked(packed, seats)]))
         return self._table.add([Case((), tuple(rows))], note)
 
     def _cases(self, choice: int, phase: int, seats: int) -> Iterator[Case]:
@@ -80,7 +78,7 @@ def _in_words(heard: int, phase: int) -> tuple[Facts, Facts]:
     """The deaths with the roles that they show, and the reports."""
     dead = heard & DEAD
     shown, reports = [] if phase == DAY else [say.deaths(members(dead))], []
-    for seat, word in enumerate(seat_list(heard >> MAX_PLAYERS, MAX_PLAYERS)):
+    for seat, word in enumerate(unpacked(heard >> MAX_PLAYERS, MAX_PLAYERS)):
         if word and dead >> seat & 1:
             shown.append(Fact(say.IS, seat, word=WORDS[word - 1]))
         elif word:
@@ -89,7 +87,7 @@ def _in_words(heard: int, phase: int) -> tuple[Facts, Facts]:
 
 
 def _orders(claims: list[int], orders: int) -> Facts:
-    targets = enumerate(seat_list(orders, len(claims)))
+    targets = enumerate(unpacked(orders, len(claims)))
     kinds = [say.LOOKS if claim == SEER else say.GUARDS for claim in claims]
     return tuple(sorted([Fact(kinds[seat], seat, to) for seat, to in targets if to != seat]))
 

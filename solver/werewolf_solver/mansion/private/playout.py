@@ -3,15 +3,6 @@
 from typing import Final, NamedTuple
 
 from werewolf_solver.engine.jit import inner, lean
-from werewolf_solver.mansion.bits.records import (
-    Ints,
-    Records,
-    find,
-    has_room,
-    intern,
-    mix,
-    position_in,
-)
 from werewolf_solver.mansion.bits.worlds import (
     IN_ORDER,
     count,
@@ -21,6 +12,15 @@ from werewolf_solver.mansion.bits.worlds import (
     reseated,
     with_entry,
     without,
+)
+from werewolf_solver.mansion.graph.records import (
+    Ints,
+    Records,
+    find,
+    has_room,
+    intern,
+    mix,
+    position_in,
 )
 from werewolf_solver.mansion.private.deals import MARKS, START, WORLD, Deals, draw_deal
 from werewolf_solver.mansion.private.ledger import (

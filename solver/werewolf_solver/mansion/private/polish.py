@@ -5,8 +5,8 @@ from typing import Final
 
 import numpy as np
 
-from werewolf_solver.mansion.bits.records import Ints
 from werewolf_solver.mansion.bits.worlds import moved
+from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.private.deals import Deals
 from werewolf_solver.mansion.private.outlook import Floats
 from werewolf_solver.mansion.private.partner import new_partner

@@ -12,7 +12,6 @@ import numpy as np
 
 from werewolf_models.mansion.facts import NOBODY
 from werewolf_solver.engine.jit import lean
-from werewolf_solver.mansion.bits.records import Ints, position_in
 from werewolf_solver.mansion.bits.worlds import (
     FOX,
     FOX_AT,
@@ -26,6 +25,7 @@ from werewolf_solver.mansion.bits.worlds import (
     role_of,
     with_entry,
 )
+from werewolf_solver.mansion.graph.records import Ints, position_in
 from werewolf_solver.mansion.private.outlook import Floats
 from werewolf_solver.mansion.private.rules import Board, Rules
 

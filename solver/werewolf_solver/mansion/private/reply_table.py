@@ -21,7 +21,9 @@ from werewolf_solver.mansion.bits.worlds import (
     WORDS,
     as_seat_list,
     liars,
+    members,
 )
+from werewolf_solver.mansion.graph.seating import unpacked
 from werewolf_solver.mansion.private.deals import Claims, Deals
 from werewolf_solver.mansion.private.reply import (
     Reply,
@@ -41,7 +43,6 @@ from werewolf_solver.mansion.private.rules import (
     new_board,
     winner,
 )
-from werewolf_solver.mansion.public.wording import members, seat_list
 
 
 class _View(NamedTuple):
@@ -58,7 +59,7 @@ class _View(NamedTuple):
 
     def lettered(self, order: list[int]) -> "_View":
         """The view of these players alone, in this order."""
-        labels = seat_list(self.labels, len(self.claims))
+        labels = unpacked(self.labels, len(self.claims))
         roles = (self.world >> seat & (1 | 1 << FOX_AT) for seat in order)
         return _View(
             tuple(self.claims[seat] for seat in order),
@@ -101,7 +102,7 @@ class _ReplyWriter:
         board, world = view.board, view.world
         if not (board.seers | board.mediums) & liars(world) & ~dead:
             return Choice()
-        labels = seat_list(view.labels, board.seats)
+        labels = unpacked(view.labels, board.seats)
         order = sorted(
             members((1 << board.seats) - 1 & ~dead),
             key=lambda seat: (

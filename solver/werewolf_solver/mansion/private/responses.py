@@ -6,8 +6,8 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from werewolf_models.config import MansionConfig
-from werewolf_solver.mansion.bits.records import Ints
 from werewolf_solver.mansion.bits.worlds import IN_ORDER, WORDS, moved, reseated
+from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.private.beliefs import (
     PLACE_AT,
     new_memory,

@@ -61,8 +61,8 @@ def _with_open_plans(
     """Plans for open talk secure as much in private. Their replies would not hold."""
     if control.remaining < _SECONDS_FOR_A_FLOOR:
         return known
-    from werewolf_solver.mansion.public import guarantee as public
-    from werewolf_solver.mansion.public import size
+    from werewolf_solver.mansion.open_talk import guarantee as open_talk
+    from werewolf_solver.mansion.open_talk import size
 
     in_the_open = msgspec.structs.replace(config, talk="open")
     if not size.fits(in_the_open):
@@ -73,5 +73,7 @@ def _with_open_plans(
         replace(old, lower=new.lower, plan=new.plan, opening=new.opening)
         if new.plan and new.lower >= old.lower
         else old
-        for old, new in zip(known, public.solve(in_the_open, _FLOOR_TOLERANCE, share), strict=True)
+        for old, new in zip(
+            known, open_talk.solve(in_the_open, _FLOOR_TOLERANCE, share), strict=True
+        )
     ]

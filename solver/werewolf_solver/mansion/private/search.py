@@ -7,8 +7,8 @@ is remembered for weights that add to one.
 from typing import Final, NamedTuple
 
 from werewolf_solver.engine.jit import inner, lean
-from werewolf_solver.mansion.bits.records import Ints
 from werewolf_solver.mansion.bits.worlds import count
+from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.private.beliefs import (
     CASE,
     MARKS,

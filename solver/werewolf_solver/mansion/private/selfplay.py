@@ -5,7 +5,7 @@ from typing import Final
 import numpy as np
 
 from werewolf_models.config import MansionConfig
-from werewolf_solver.mansion.bits.records import Records, intern, sized_for, with_room
+from werewolf_solver.mansion.graph.records import Records, intern, sized_for, with_room
 from werewolf_solver.mansion.private.deals import Claims, Deals
 from werewolf_solver.mansion.private.ledger import new_ledger
 from werewolf_solver.mansion.private.outlook import GUESS, outlook

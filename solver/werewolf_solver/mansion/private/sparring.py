@@ -9,8 +9,8 @@ from math import sqrt
 from typing import Final, NamedTuple
 
 from werewolf_solver.engine.jit import inner, lean
-from werewolf_solver.mansion.bits.records import Ints, mix
 from werewolf_solver.mansion.bits.worlds import count, entry, liars, reseated
+from werewolf_solver.mansion.graph.records import Ints, mix
 from werewolf_solver.mansion.private.deals import MARKS, START, Deals, draw_deal
 from werewolf_solver.mansion.private.ledger import roll
 from werewolf_solver.mansion.private.marks import (

@@ -10,7 +10,6 @@ from typing import Final
 
 from werewolf_solver.engine.jit import inner, lean
 from werewolf_solver.mansion.bits.canonical import canonical_seats
-from werewolf_solver.mansion.bits.records import Ints, mix, position_in, sort_distinct
 from werewolf_solver.mansion.bits.worlds import (
     FOX_AT,
     IN_ORDER,
@@ -23,6 +22,7 @@ from werewolf_solver.mansion.bits.worlds import (
     with_entry,
     without,
 )
+from werewolf_solver.mansion.graph.records import Ints, mix, position_in, sort_distinct
 from werewolf_solver.mansion.private.outlook import Floats, census, unit
 from werewolf_solver.mansion.private.rules import (
     DAY,

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from werewolf_solver.engine.jit import inner, lean
-from werewolf_solver.mansion.bits.records import Ints, position_in
 from werewolf_solver.mansion.bits.worlds import FOX_AT, SEATS, count, entry, liars, moved, without
+from werewolf_solver.mansion.graph.records import Ints, position_in
 from werewolf_solver.mansion.private.outlook import Floats
 from werewolf_solver.mansion.private.plan import (
     FIRST_SLOT,

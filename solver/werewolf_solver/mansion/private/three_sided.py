@@ -16,9 +16,9 @@ from werewolf_models.mansion.facts import VILLAGER
 from werewolf_models.mansion.game import SIDES
 from werewolf_solver._run import Control
 from werewolf_solver.formats.step_table import StepTable, table_name
-from werewolf_solver.mansion.bits.records import Ints
 from werewolf_solver.mansion.bounds import Profile, village_table
 from werewolf_solver.mansion.equilibrium import BySide, Equilibrium
+from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.private.attempt import Attempt, check_size
 from werewolf_solver.mansion.private.deals import Deals
 from werewolf_solver.mansion.private.lanes import THREADS, workers

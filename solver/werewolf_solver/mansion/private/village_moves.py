@@ -7,7 +7,6 @@ seats of one board, and a tag is what the plan hears.
 from typing import NamedTuple
 
 from werewolf_solver.engine.jit import inner
-from werewolf_solver.mansion.bits.records import Ints, mix
 from werewolf_solver.mansion.bits.worlds import (
     FOX_AT,
     IN_ORDER,
@@ -20,6 +19,7 @@ from werewolf_solver.mansion.bits.worlds import (
     with_entry,
     without,
 )
+from werewolf_solver.mansion.graph.records import Ints, mix
 from werewolf_solver.mansion.private.beliefs import (
     CASE,
     MARKS,

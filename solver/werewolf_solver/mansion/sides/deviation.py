@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from werewolf_solver._run import Control
-from werewolf_solver.mansion.bits.records import sized_for
+from werewolf_solver.mansion.graph.records import sized_for
 from werewolf_solver.mansion.sides import respond
 from werewolf_solver.mansion.sides.graph import Graph
 from werewolf_solver.mansion.sides.layout import MOST_PER_NODE, Floats

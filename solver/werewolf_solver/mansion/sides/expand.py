@@ -3,8 +3,8 @@
 import numpy as np
 
 from werewolf_solver.engine.jit import kernel, lean
-from werewolf_solver.mansion.bits.records import Ints, position_in, sort_distinct
 from werewolf_solver.mansion.bits.worlds import SEATS, entry, moved
+from werewolf_solver.mansion.graph.records import Ints, position_in, sort_distinct
 from werewolf_solver.mansion.sides.layout import (
     EDGES,
     ENTRIES,

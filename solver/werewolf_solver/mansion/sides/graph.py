@@ -3,8 +3,8 @@
 import numpy as np
 
 from werewolf_solver._run import Control
-from werewolf_solver.mansion.bits.records import Ints, new_records
 from werewolf_solver.mansion.bits.worlds import SEATS
+from werewolf_solver.mansion.graph.records import Ints, new_records
 from werewolf_solver.mansion.sides import link
 from werewolf_solver.mansion.sides.layout import (
     EDGE,

@@ -12,7 +12,7 @@ from typing import Any, Final, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from werewolf_solver.mansion.bits.records import Ints
+from werewolf_solver.mansion.graph.records import Ints
 
 Floats = NDArray[np.float64]
 Rows = NDArray[Any]

@@ -8,7 +8,7 @@ without a history forgets, and three-sided games promise no convergence at all.
 from typing import NamedTuple
 
 from werewolf_solver.engine.jit import lean
-from werewolf_solver.mansion.bits.records import Ints
+from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.sides.layout import NODES, Arrays, Floats, Rows
 from werewolf_solver.mansion.sides.rules import VILLAGE, WEREWOLVES
 

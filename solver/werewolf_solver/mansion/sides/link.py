@@ -3,7 +3,8 @@
 import numpy as np
 
 from werewolf_solver.engine.jit import kernel, lean
-from werewolf_solver.mansion.bits.records import (
+from werewolf_solver.mansion.bits.worlds import MAX_SEATS, count, entry, moved
+from werewolf_solver.mansion.graph.records import (
     Ints,
     Records,
     intern,
@@ -14,7 +15,6 @@ from werewolf_solver.mansion.bits.records import (
     sort_distinct,
     with_room,
 )
-from werewolf_solver.mansion.bits.worlds import MAX_SEATS, count, entry, moved
 from werewolf_solver.mansion.sides.expand import (
     list_moves,
     most_per_plan,

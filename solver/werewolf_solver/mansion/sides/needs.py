@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from werewolf_solver.engine.jit import kernel, lean
-from werewolf_solver.mansion.bits.records import Ints
+from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.sides.layout import Arrays, Floats, as_int
 from werewolf_solver.mansion.sides.rules import FOX, FOX_BITS, VILLAGE, WEREWOLVES, own_part
 

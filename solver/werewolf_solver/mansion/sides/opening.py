@@ -11,7 +11,6 @@ import numpy as np
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.deck import cards, claimable
 from werewolf_models.mansion.facts import NOBODY
-from werewolf_solver.mansion.bits.records import Ints
 from werewolf_solver.mansion.bits.worlds import (
     FOX_AT,
     SEER,
@@ -21,6 +20,7 @@ from werewolf_solver.mansion.bits.worlds import (
     entry,
     moved,
 )
+from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.sides.graph import Graph, GraphTooLargeError
 from werewolf_solver.mansion.sides.layout import Floats
 from werewolf_solver.mansion.sides.rules import FOX_STRAYED, MEMORY_AT

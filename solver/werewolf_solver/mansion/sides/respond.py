@@ -11,7 +11,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from werewolf_solver.engine.jit import kernel, lean
-from werewolf_solver.mansion.bits.records import Ints, Records, find, has_room, intern
+from werewolf_solver.mansion.graph.records import Ints, Records, find, has_room, intern
 from werewolf_solver.mansion.sides.layout import Arrays, Floats, Rows, as_int
 from werewolf_solver.mansion.sides.rules import VILLAGE, WEREWOLVES
 

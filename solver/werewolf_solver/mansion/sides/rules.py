@@ -12,7 +12,6 @@ import numpy as np
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.deck import medium_answers
 from werewolf_solver.engine.jit import kernel
-from werewolf_solver.mansion.bits.records import Ints, sort_distinct
 from werewolf_solver.mansion.bits.worlds import (
     CLEARED,
     FOX_AT,
@@ -33,6 +32,7 @@ from werewolf_solver.mansion.bits.worlds import (
     role_of,
     without,
 )
+from werewolf_solver.mansion.graph.records import Ints, sort_distinct
 
 VILLAGE, WEREWOLVES, FOX = range(3)
 NIGHT, DAWN, DAY = range(3)

@@ -9,7 +9,6 @@ cannot rule out is tried, apart from those that only swap twins.
 import numpy as np
 
 from werewolf_solver.engine.jit import kernel, lean
-from werewolf_solver.mansion.bits.records import Ints, mix, position_in, sort_distinct
 from werewolf_solver.mansion.bits.worlds import (
     IN_ORDER,
     ROLE_BITS,
@@ -20,6 +19,7 @@ from werewolf_solver.mansion.bits.worlds import (
     reseated,
     with_entry,
 )
+from werewolf_solver.mansion.graph.records import Ints, mix, position_in, sort_distinct
 
 _REFINEMENTS = 2
 

@@ -12,7 +12,8 @@ from werewolf_models.mansion.facts import Fact, Facts
 from werewolf_models.mansion.game import VILLAGE, Mansion, Seen
 from werewolf_models.mansion.position import Phase, Position
 from werewolf_solver.mansion.bounds import Profile
-from werewolf_solver.mansion.tree.views import Order, View, blank, observed, reseated
+from werewolf_solver.mansion.seat_order import Order
+from werewolf_solver.mansion.tree.views import View, blank, observed, reseated
 
 _MOST_CLAIMS = 50_000  # A tree with a wider move than this is far past any limit.
 

@@ -18,8 +18,9 @@ from werewolf_solver.engine.compiler import CompiledGame
 from werewolf_solver.engine.form import Floats
 from werewolf_solver.engine.response import plan_of
 from werewolf_solver.formats.step_table import Case, Choice, StepTable
+from werewolf_solver.mansion.seat_order import Order
 from werewolf_solver.mansion.tree.game import Node
-from werewolf_solver.mansion.tree.views import Order, View, blank, lookalikes, observed, reseated
+from werewolf_solver.mansion.tree.views import View, blank, lookalikes, observed, reseated
 
 
 class _Ahead(NamedTuple):

@@ -6,15 +6,12 @@ set small it is stored as *colourings*: seats that can be swapped freely share a
 the first of their letters.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, groupby, pairwise, permutations, product
+from itertools import pairwise, product
 
-from werewolf_models.mansion.facts import NOBODY, TWO_DIE, Facts, renamed
+from werewolf_models.mansion.facts import Facts, renamed
+from werewolf_solver.mansion.seat_order import Colouring, Order, canonical
 
-Colouring = tuple[int, ...]
 View = frozenset[Colouring]
-Order = tuple[int, ...]
-"""Old seats in their new order."""
 
 
 def blank(seats: int) -> View:
@@ -29,37 +26,8 @@ def observed(view: View, facts: Facts) -> tuple[Facts, View]:
     """
     if not facts:
         return facts, view
-    wordings: dict[Facts, list[Colouring]] = {}
-    for colouring in view:
-        for cells in _refinements(colouring, facts):
-            letter: dict[int, int] = {}
-            refined = list(colouring)
-            for cell in cells:
-                colour = len(letter)
-                for seat in cell:
-                    letter[seat], refined[seat] = len(letter), colour
-            wordings.setdefault(renamed(facts, letter), []).append(tuple(refined))
-    wording = min(wordings)
-    return wording, frozenset(wordings[wording])
-
-
-def _refinements(colouring: Colouring, facts: Facts) -> Iterator[Iterator[Sequence[int]]]:
-    """Split the colours by what is said of each seat. Seats in a pair are tried in every order."""
-    marks: list[list[tuple[str, bool, str]]] = [[] for _ in colouring]
-    paired: set[int] = set()
-    for kind, seat, other, word in facts:
-        if seat != NOBODY:
-            marks[seat].append((kind, False, word))
-        if other != NOBODY:
-            marks[other].append((kind, kind != TWO_DIE, word))
-            paired.update((seat, other))
-    keys = [(colour, not own, sorted(own)) for colour, own in zip(colouring, marks, strict=True)]
-    options: list[list[Sequence[Sequence[int]]]] = []
-    for _, alike in groupby(sorted(range(len(keys)), key=keys.__getitem__), keys.__getitem__):
-        cell = list(alike)
-        singles = [(seat,) for seat in cell]
-        options.append(list(permutations(singles)) if cell[0] in paired else [[cell]])
-    return map(chain.from_iterable, product(*options))
+    wording, colourings = canonical(view, facts)
+    return wording, frozenset(colourings)
 
 
 def reseated(view: View, order: Order) -> View:

@@ -19,9 +19,9 @@ def lower_bound(
 ) -> Fraction | None:
     """What a plan secures under these claims. A quick bound will do if it is about as expected."""
     tables = Tables(config, [plan, StepTable()], exact=True)
-    if (floor := tables.floor(profile)) >= expected - 1e-6:
-        return Fraction(floor)
     try:
+        if (floor := tables.floor(profile, Work(WORK_LIMIT))) >= expected - 1e-6:
+            return Fraction(floor)
         return Fraction(tables.secured(profile, Work(WORK_LIMIT)))
     except OutOfWorkError:
         return None

@@ -104,12 +104,13 @@ def _lower_bounds(
     secured = []
     for profile, (listed, _) in profiles.items():
         part = _wins_against(profile)
-        value = tables.floor(profile)
+        value: Number = 0
         try:
+            value = tables.floor(profile, Work(limit))
             if value < listed - SLACK:
                 value = tables.secured(profile, Work(limit))
         except OutOfWorkError:
-            if tables.game.config.talk == "private":
+            if not tables.game.informed:
                 response = Response(tables.game, tables.books, ADVERSARY).practise()
                 unproven = stated.past_the_limit(f"{claim} {shown(lower)}", limit, None)
                 return [_refuted_lower(tables.game, response, profiles) or unproven]

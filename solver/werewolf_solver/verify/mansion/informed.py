@@ -3,7 +3,6 @@
 This adversary knows every role, and the step and the letters that the plan has reached. Only
 tonight's draw is hidden from it, apart from its own orders and a visible lock. It knows at least
 as much as the real one under any talk, and backward induction finds its best play.
-Where a role hides it would know far too much, and the floor is zero.
 """
 
 from collections import defaultdict
@@ -19,7 +18,7 @@ from werewolf_solver.formats.following.lettering import seats_of, split
 from werewolf_solver.formats.step_table import Choice
 from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, claimings
 
-_REMEMBERED = 1 << 19
+REMEMBERED = 1 << 19
 
 Letters = tuple[int, ...]
 
@@ -31,35 +30,38 @@ class InformedAdversary:
         self._game, self._book = game, book
         self._zero = book.one * 0
         self._shared: dict[Position, Position] = {}
-        self._play = lru_cache(_REMEMBERED)(self._play_move)
-        self._reseated = lru_cache(_REMEMBERED)(self._reseat)
-        self._actions = lru_cache(_REMEMBERED)(game.actions)
+        self._play = lru_cache(REMEMBERED)(self._play_move)
+        self._reseated = lru_cache(REMEMBERED)(self._reseat)
+        self._actions = lru_cache(REMEMBERED)(game.actions)
         self._ways_on = cache(self._find_ways_on)
-        self._allowed = cache(self._find_allowed)
+        self._listed = cache(lambda public: set(game.actions(public)))
+        self._allowed = lru_cache(REMEMBERED)(lambda position: self._listed(game.public(position)))
         self._at_step = cache(self._value_at_step)
         self._opened = cache(self._value_of_opening)
 
     def value(self, profile: Profile) -> Number:
         """The Village's chance when the adversary makes these claims."""
-        if not profile or self._game.rules.never or self._game.rules.late:
-            return self._zero
         return min(
             sum([self._heard(*result) for result in results], self._zero) / len(results)
             for results in claimings(self._game, profile)
         )
 
     def _heard(self, position: Position, heard: Facts) -> Number:
+        openings = self._openings(position, heard)
+        return sum([self._opened(*one) for one in openings], self._zero) / max(len(openings), 1)
+
+    def _openings(self, position: Position, heard: Facts) -> list[tuple[Rows, Position, Observed]]:
+        """The equally likely ways for the plan to begin, in its letters."""
         rows, letterings = self._book.opening(heard)
         roles = [
             {seat for seat, held in enumerate(position.roles) if held == role}
             for role in dict.fromkeys(position.roles)
         ]
         orders = [seats_of(way) for lettering in letterings for way in split(lettering, roles)]
-        total = self._zero
-        for order in orders:
-            observed = frozenset(renamed(heard, {seat: new for new, seat in enumerate(order)}))
-            total += self._opened(rows, position.reseated(order), observed)
-        return total / max(len(orders), 1)
+        return [
+            (rows, position.reseated(order), relettered(frozenset(heard), tuple(order)))
+            for order in orders
+        ]
 
     def _value_of_opening(self, rows: Rows, position: Position, observed: Observed) -> Number:
         return self._draw(rows, position, observed)
@@ -80,7 +82,7 @@ class InformedAdversary:
         """The value of drawing one of these rows in secret."""
         if len(rows) == 1 and not rows[0].do:
             return self._follow(rows[0], position, observed)
-        allowed = self._allowed(position.phase, position.claims, position.memory)
+        allowed = self._allowed(position)
         moves = self._moves(rows, observed, len(position.roles))
         legal = [row for row in moves if row.do in allowed]
         if position.phase == Phase.ORDER:
@@ -159,7 +161,3 @@ class InformedAdversary:
             return None
         after = position.reseated(letters)
         return self._shared.setdefault(after, after)
-
-    def _find_allowed(self, phase: Phase, claims: tuple[str, ...], memory: Facts) -> set[Facts]:
-        """The plan knows no roles, so the claims can stand in for them."""
-        return set(self._game.actions(Position(phase, claims, claims, (), memory)))

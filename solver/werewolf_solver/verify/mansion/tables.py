@@ -9,6 +9,7 @@ from werewolf_models.errors import InputError
 from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import LETTERS
 from werewolf_models.mansion.game import VILLAGE, Mansion
+from werewolf_solver._collector import uncollected
 from werewolf_solver.formats.following.book import Book, Number
 from werewolf_solver.formats.following.first_move import first_move
 from werewolf_solver.formats.following.follower import Follower
@@ -18,7 +19,8 @@ from werewolf_solver.verify.mansion.match import Match, win_rates
 from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, claimings, within
 from werewolf_solver.verify.mansion.replay import replay
 from werewolf_solver.verify.mansion.response import Responder
-from werewolf_solver.verify.mansion.work import Work, uncollected
+from werewolf_solver.verify.mansion.uninformed import UninformedAdversary
+from werewolf_solver.verify.mansion.work import Work
 
 
 class Tables:
@@ -38,8 +40,13 @@ class Tables:
         self._informed = InformedAdversary(self.game, self.books[VILLAGE])
 
     @uncollected()
-    def floor(self, profile: Profile) -> Number:
+    def floor(self, profile: Profile, work: Work | None = None) -> Number:
         """What the Village's table wins against an adversary that sees the table read."""
+        game, plan = self.game, self.books[VILLAGE]
+        if not profile:
+            return plan.one * 0
+        if game.rules.never or game.rules.late:
+            return UninformedAdversary(game, plan, work or Work()).value(profile)
         return self._informed.value(profile)
 
     @uncollected()

@@ -1,9 +1,6 @@
 """A limit on work that does not depend on the machine, so a verdict is the same everywhere."""
 
-import gc
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 
 class OutOfWorkError(Exception):
@@ -22,15 +19,3 @@ class Work:
         self.spent += steps
         if self.spent > self.limit:
             raise OutOfWorkError
-
-
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """Pause the cycle collector: a search keeps all that it makes, so scanning it is time lost."""
-    running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()

@@ -1,0 +1,107 @@
+"""The Village's actions in a public position: all that can matter, or a promising few.
+
+A *breadth* is how many claimed Seers get a suspect of their own to look at. The others follow the
+first, the claimed Knights all guard one player who claims a role, and a shortlist holds such
+players or everyone. That restricts only the Village, so it proves lower bounds and no others.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain, product
+from typing import Final, NamedTuple
+
+from werewolf_models.mansion import facts as say
+from werewolf_models.mansion.facts import NOBODY, VILLAGER, Fact, Facts
+from werewolf_models.mansion.game import Mansion
+from werewolf_models.mansion.position import Position
+
+ONE_GUARD: Final = 0
+"""As 1, but with no choice of guard. That serves where several lies expose the liars."""
+EVERY_ACTION: Final = 99
+"""The breadth that leaves the Village free."""
+
+
+class Action(NamedTuple):
+    """An action, perhaps without the orders that change nothing."""
+
+    facts: Facts
+    suspects: int = 0
+    """The mask of the seats that must be suspects for it to be promising."""
+
+
+class _Parts(NamedTuple):
+    """An action is one order for each of some seats, and one choice of the rest."""
+
+    orders: dict[int, list[Fact]]
+    rest: list[Facts]
+
+
+class Actions:
+    """Lists actions, and puts back the orders that they leave out."""
+
+    def __init__(self, game: Mansion) -> None:
+        self._game = game
+        self._parts = cache(self._split)
+
+    def breadths(self, profile: tuple[str, ...]) -> list[int]:
+        """The breadths worth trying, in turn, when the liars make these claims."""
+        rules = self._game.rules
+        powers = [rules.night[claim] for claim in profile if claim in rules.night]
+        breadths = [ONE_GUARD] if len(profile) - profile.count(VILLAGER) > 1 else []
+        if powers or rules.secrets:
+            breadths += [1, 2] if say.LOOKS in powers else [1]
+        return [*breadths, EVERY_ACTION]
+
+    def listed(self, public: Position, known_liars: int, breadth: int) -> Iterator[Action]:
+        """The actions of one breadth. `known_liars` masks the seats that lie in every world."""
+        orders, rest = self._parts(public)
+        # A liar's order has no effect, unless it bars tomorrow's.
+        heeded = [
+            options
+            for seat, options in orders.items()
+            if not known_liars >> seat & 1
+            or (options[0].kind == say.GUARDS and not self._game.config.repeat_guard)
+        ]
+        if breadth == EVERY_ACTION:
+            for given, other in product(product(*heeded), rest):
+                yield Action(tuple(sorted((*given, *other))))
+            return
+        roles = {seat for seat, claim in enumerate(public.claims) if claim != VILLAGER}
+        looks = [options for options in heeded if options[0].kind == say.LOOKS]
+        guards = [options for options in heeded if options[0].kind == say.GUARDS]
+        leads = [[o for o in own if o.other in roles] or own for own in guards[:1]]
+        rest = [
+            other
+            for other in rest
+            if all(fact.kind != say.SHORTLISTED or fact.seat in roles for fact in other)
+        ]
+        if breadth == ONE_GUARD:
+            breadth, leads = 1, [own[:1] for own in leads]
+        for looked, guarded, other in product(product(*looks[:breadth]), product(*leads), rest):
+            followers = chain(_following(looked, looks[breadth:]), _following(guarded, guards[1:]))
+            facts = tuple(sorted((*looked, *guarded, *followers, *other)))
+            yield Action(facts, sum({1 << look.other for look in looked}))
+
+    def completed(self, public: Position, action: Facts) -> Facts:
+        """The action with some order for each seat that it leaves without one."""
+        ordered = {fact.seat for fact in action if fact.other != NOBODY}
+        orders = self._parts(public).orders
+        return tuple(sorted((*action, *(orders[seat][0] for seat in orders.keys() - ordered))))
+
+    def _split(self, public: Position) -> _Parts:
+        orders: dict[int, dict[Fact, None]] = {}
+        rest: dict[Facts, None] = {}
+        for action in self._game.actions(public):
+            for fact in action:
+                if fact.other != NOBODY:
+                    orders.setdefault(fact.seat, {})[fact] = None
+            rest[tuple([fact for fact in action if fact.other == NOBODY])] = None
+        return _Parts({seat: list(own) for seat, own in sorted(orders.items())}, list(rest))
+
+
+def _following(leads: tuple[Fact, ...], followers: list[list[Fact]]) -> Iterator[Fact]:
+    """Each follower's order: to the first one's target or, if it is that target, to the first."""
+    for options in followers:
+        lead = leads[0]
+        target = lead.seat if lead.other == options[0].seat else lead.other
+        yield next((order for order in options if order.other == target), options[0])

@@ -1,0 +1,144 @@
+"""The graph of public states that can follow an opening, as flat arrays.
+
+At each state the Village picks an *action*, and each other side, in one of its information sets,
+picks a *move*. A *joint move* is a world with a move for each of those sides, and its *share* is
+the chance of that, given the moves and the world up to swaps of twins. An action links to
+*branches*, one for each thing that the Village may then observe. A branch leads to one state, and
+its *entries* say which joint moves lead to which of that state's worlds. An entry's chance is that
+of its action and its moves, times the joint move's share and the branch's copies.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from werewolf_solver._run import Control
+from werewolf_solver.engine.jit import lean
+from werewolf_solver.mansion.graph.actions import EVERY_ACTION
+from werewolf_solver.mansion.graph.expand import Floats, Indices, Piece, expanded
+from werewolf_solver.mansion.graph.lookup import look_up
+from werewolf_solver.mansion.graph.opening import Opening
+from werewolf_solver.mansion.graph.records import Ints, Records, intern, new_records
+from werewolf_solver.mansion.graph.stage import TooWideError
+from werewolf_solver.mansion.graph.states import END, START
+
+Flags = NDArray[np.bool_]
+
+_ENTRIES_PER_ACTION = 5000
+"""Tabulating an action of the first night takes about as long as adding so many entries."""
+RANGES = frozenset(
+    {name for name in Piece._fields if name.startswith("state_")}
+    | {"action_links", "branch_entries", "infoset_moves"}
+)
+"""The columns that hold sizes in a piece, and ranges in a graph."""
+
+
+class Graph(NamedTuple):
+    """States in the order in which they were found, after END and START.
+
+    `x_ys[i] : x_ys[i + 1]` is the range of the ys of x number i. Branches in links, joint moves in
+    entries, moves in joint moves, and all worlds are counted from the first of their state. A
+    state's joint moves are in the order of their worlds.
+    """
+
+    state_worlds: Indices
+    state_actions: Indices
+    state_branches: Indices
+    state_infosets: Indices
+    state_joints: Indices
+    action_links: Indices
+    link_branch: Indices
+    branch_entries: Indices
+    branch_child: Indices
+    branch_copies: Indices
+    entry_joint: Indices
+    entry_world: Indices
+    joint_world: Indices
+    joint_share: Floats
+    joint_moves: Indices
+    joint_sights: Indices
+    """For each side, a number that is equal where that side cannot tell two joint moves apart."""
+    infoset_moves: Indices
+    infoset_side: Indices
+
+
+@dataclass(frozen=True)
+class Atlas:
+    """A graph, and what it takes to tell what its numbers mean in the game."""
+
+    graph: Graph
+    opening: Opening
+    breadth: int
+    records: Records
+    first: Piece
+    """The piece of START."""
+    places: Indices
+    """Each state's place in an order of play."""
+
+    def pieces(self, states: Ints) -> Iterator[Piece]:
+        """The pieces of some states after START, in their order."""
+        records = self.records
+        while len(states):
+            batch, rules = look_up(self.opening.table, records, states, self.breadth, Control())
+            records, piece = expanded(rules, records, batch)
+            yield piece
+            states = states[len(batch.states) :]
+
+
+def build(opening: Opening, breadth: int, most_entries: int, control: Control) -> Atlas | None:
+    """The graph of an opening, or None if it is too large or the run is stopped."""
+    if breadth == EVERY_ACTION and _ENTRIES_PER_ACTION * opening.joint_orders > most_entries:
+        return None
+    table, records = opening.table, new_records(1024, 16384)
+    for number in (END, START):
+        intern(records, np.array([0, number]))
+    nothing = {name: [0] for name in RANGES if name.startswith("state_")}
+    end = Piece.of(nothing | {"state_worlds": [table.sides + 1]}, table.sides)
+    records, first = opening.piece(records)
+    columns = {name: [getattr(end, name), getattr(first, name)] for name in Graph._fields}
+    done, entries = START + 1, 0
+    while done < records.size[0]:
+        if control.stopped or entries > most_entries:
+            return None
+        try:
+            batch, rules = look_up(
+                table, records, np.arange(done, records.size[0]), breadth, control
+            )
+        except (TooWideError, TimeoutError):
+            return None
+        records, piece = expanded(rules, records, batch)
+        for name, parts in columns.items():
+            parts.append(getattr(piece, name).copy())
+        done, entries = done + len(piece.state_worlds), entries + len(piece.entry_joint)
+    joined: dict[str, Any] = {name: np.concatenate(columns.pop(name)) for name in Graph._fields}
+    joined.update((name, ranges(joined[name])) for name in RANGES.intersection(joined))
+    graph = Graph(**joined)
+    places = np.empty(done, np.uint32)
+    _place(graph, np.bincount(graph.branch_child, minlength=done), np.empty(done, np.int64), places)
+    return Atlas(graph, opening, breadth, records, first, places)
+
+
+def ranges(sizes: NDArray[Any]) -> Indices:
+    """Where each of consecutive ranges starts, and where the last ends."""
+    starts = np.zeros(len(sizes) + 1, np.uint32)
+    np.cumsum(sizes, out=starts[1:], dtype=np.uint32)
+    return starts
+
+
+@lean
+def _place(graph: Graph, parents: Ints, queue: Ints, places: Indices) -> None:
+    """Kahn's topological sort, with END last."""
+    queue[0], end = START, 1
+    places[END] = len(places) - 1
+    for place in range(len(places) - 1):
+        state = queue[place]
+        places[state] = place
+        for branch in range(graph.state_branches[state], graph.state_branches[state + 1]):
+            child = graph.branch_child[branch]
+            parents[child] -= 1
+            if parents[child] == 0 and child != END:
+                queue[end] = child
+                end += 1

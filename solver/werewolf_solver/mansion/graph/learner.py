@@ -1,0 +1,147 @@
+"""Strategies on one graph: trained by CFR, measured by best responses, and given memory."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from werewolf_solver._run import Control
+from werewolf_solver.mansion.graph import memory, search, training, values
+from werewolf_solver.mansion.graph.expand import Floats, Indices
+from werewolf_solver.mansion.graph.graph import Atlas, ranges
+from werewolf_solver.mansion.graph.nodes import (
+    Nodes,
+    Strategies,
+    one_per_state,
+    positions,
+    sizes,
+    with_clones,
+)
+
+_DISCOUNT_POWER = 2.3
+_AVERAGE_POWER = 3
+_ENTRIES_PER_SLICE = 20_000_000
+_BELIEFS = 1 << 19
+_STAGES_PER_SEAT = 8
+
+ADVERSARY = 1
+ZERO_SUM = np.array([[1.0, 0.0], [-1.0, 0.0]])
+"""The payoffs of the guarantee, by side and winner. A game that is lost needs no entries."""
+
+
+class Response(NamedTuple):
+    """An upper bound on what a side can get, and the search that found it."""
+
+    value: float
+    search: search.Search
+
+
+class Judge:
+    """Values strategies on some nodes. `payoffs` are by side and winner."""
+
+    def __init__(self, atlas: Atlas, nodes: Nodes, payoffs: Floats) -> None:
+        self.atlas, self.nodes, self.payoffs = atlas, nodes, payoffs
+        self.room = values.room_in(atlas.graph)
+        state_entries = atlas.graph.branch_entries[atlas.graph.state_branches]
+        self.entries = int(sizes(state_entries, nodes.state).sum())
+
+    def expected(self, side: int, play: Strategies) -> Floats:
+        """A side's payoff in each world, when all keep to their strategies."""
+        found = values.at_the_end(self.nodes, self.payoffs[side])
+        values.expected(self.atlas.graph, self.nodes, play, found, self.room)
+        return found
+
+    def told(self, side: int, play: Strategies) -> Floats:
+        """A side's best payoff in each world, if it were told the world."""
+        found = values.at_the_end(self.nodes, self.payoffs[side])
+        values.told(self.atlas.graph, self.nodes, play, side, found, self.room)
+        return found
+
+    def respond(self, side: int, play: Strategies, floor: Floats | None = None) -> Response:
+        """A side's best response. `floor` is what one strategy of the side is known to get."""
+        graph, depth = self.atlas.graph, _STAGES_PER_SEAT * self.atlas.opening.table.seats
+        floor = self.expected(side, play) if floor is None else floor
+        beliefs = min(_BELIEFS, 1 << (4 * self.entries + 1).bit_length())
+        searched = search.new_search(
+            graph, side, play, self.told(side, play), floor, beliefs, depth
+        )
+        searched.allowance[0], searched.beliefs[0, 0] = 4 * _BELIEFS, 1.0
+        return Response(search.best_response(graph, self.nodes, searched, 0, 0), searched)
+
+
+class Learner:
+    """The state of CFR on one graph."""
+
+    def __init__(self, atlas: Atlas, payoffs: Floats) -> None:
+        self.atlas, self._payoffs = atlas, payoffs
+        self._settle(one_per_state(atlas))
+        self._age = 0
+        self._regrets = self._zeros()
+        self._now = self._normalised(self._zeros())
+
+    def _settle(self, nodes: Nodes) -> None:
+        """Take these nodes, and start the average afresh."""
+        graph, self.nodes = self.atlas.graph, nodes
+        self.judge = Judge(self.atlas, nodes, self._payoffs)
+        infosets = positions(graph.state_infosets, nodes.state)
+        self._infoset_moves = ranges(sizes(graph.infoset_moves, infosets))
+        self.clones = len(nodes.state) - len(self.atlas.places)
+        self._totals, self._averaged = self._zeros(), 0
+
+    @property
+    def entries(self) -> int:
+        """The size of one iteration."""
+        return self.judge.entries
+
+    def _zeros(self) -> Strategies:
+        return Strategies(np.zeros(self.nodes.actions[-1]), np.zeros(self.nodes.moves[-1]))
+
+    def _normalised(self, weights: Strategies, floor: float = 0.0) -> Strategies:
+        """Weights as probabilities, without those under `floor` times the largest beside them."""
+        return Strategies(
+            _normalised(weights.plan, self.nodes.actions, floor),
+            _normalised(weights.reply, self._infoset_moves, floor),
+        )
+
+    def train(self, iterations: int, control: Control) -> None:
+        """Iterate, in slices short enough to notice a stop."""
+        lists, sums = training.flatten(self.atlas.graph, self.nodes)
+        learnt = self._now, self._regrets, self._totals
+        training.begin(lists, sums, self._now)
+        while iterations and not control.stopped:
+            steps = 1.0 + np.arange(min(iterations, 1 + _ENTRIES_PER_SLICE // (1 + self.entries)))
+            ages = (self._age + steps) ** _DISCOUNT_POWER
+            schedule = np.stack([ages / (ages + 1), (self._averaged + steps) ** _AVERAGE_POWER], 1)
+            training.iterate(lists, sums, *learnt, self._payoffs, schedule)
+            self._age += len(steps)
+            self._averaged += len(steps)
+            iterations -= len(steps)
+
+    def average(self, floor: float) -> Strategies:
+        """The average strategies since the nodes last changed, without their faintest moves."""
+        recent = (total + 1e-100 * now for total, now in zip(self._totals, self._now, strict=True))
+        return self._normalised(Strategies(*recent), floor)
+
+    def remember(self, gains: Iterable[tuple[Response, float]], most: int) -> None:
+        """Give nodes of their own to the histories behind each best response's gain, so many each.
+
+        They start from what the shared nodes have learnt.
+        """
+        old, gains = self.nodes, [pair for pair in gains if pair[1] > search.CLOSED]
+        clones = memory.no_clones(most * len(gains))
+        for response, gain in gains:
+            limit = int(clones.size[0]) + most
+            memory.add_clones(self.atlas.graph, old, response.search, gain, clones, limit)
+        if clones.size[0]:
+            nodes, sources = with_clones(self.atlas, old, memory.clones_in(clones))
+            self._now, self._regrets = self._now.of(old, sources), self._regrets.of(old, sources)
+            self._settle(nodes)
+
+
+def _normalised(weights: Floats, starts: Indices, floor: float) -> Floats:
+    lengths = np.diff(starts)
+    starts, lengths = starts[:-1][lengths > 0], lengths[lengths > 0]
+    largest = np.repeat(np.maximum.reduceat(weights, starts), lengths)
+    kept = np.where(largest > 0, np.where(weights >= floor * largest, weights, 0.0), 1.0)
+    probabilities: Floats = kept / np.repeat(np.add.reduceat(kept, starts), lengths)
+    return probabilities

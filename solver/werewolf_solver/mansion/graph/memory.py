@@ -1,0 +1,114 @@
+"""Where memory pays: the histories in which a best response gets more than the side's strategy."""
+
+import heapq
+
+import numpy as np
+
+from werewolf_models.mansion.game import VILLAGE
+from werewolf_solver.engine.jit import inner, kernel
+from werewolf_solver.mansion.graph.expand import Floats
+from werewolf_solver.mansion.graph.graph import Graph
+from werewolf_solver.mansion.graph.nodes import Nodes
+from werewolf_solver.mansion.graph.records import Ints, Records, has_room, intern, signed, sized_for
+from werewolf_solver.mansion.graph.search import (
+    ARC,
+    ARCS,
+    BRANCH,
+    CHOICE,
+    CLOSED,
+    LINKS,
+    Search,
+    best_response,
+    descend,
+    open_node,
+    rank_choices,
+)
+
+_LEAST_SHARE_OF_GAP = 1e-6
+_OFF_PATH_WEIGHT = 0.01
+"""Histories that the strategy reaches get memory first: a lower bound needs no others."""
+_LEADS_PER_CLONE = 40
+_GAP, _COST, _CHANCE = range(3)
+_NODE, _PARENT, _BRANCH, _BELIEF = range(4)
+_REACH, _EXCESS = 0, 1
+
+
+def no_clones(most: int) -> Records:
+    """Room for so many clones, each a node to copy, the parent and the branch."""
+    return sized_for(most + 1, 3 * most)
+
+
+@kernel
+def add_clones(
+    graph: Graph, nodes: Nodes, search: Search, gap: float, clones: Records, most: int
+) -> None:
+    """Add the histories without a node of their own that account for most of a side's gain.
+
+    A *lead* is such a history, with its belief, its chance under the side's strategy, and its
+    *excess*: what a best response that goes there gains.
+    """
+    room = _LEADS_PER_CLONE * most + search.upper.shape[1]
+    places, weights = np.zeros((room, 4), np.int64), np.empty((room, 2))
+    beliefs, by_arc = (
+        np.empty(16 * room + search.beliefs.shape[1]),
+        np.empty((search.upper.shape[1], 3)),
+    )
+    weights[0, _REACH], weights[0, _EXCESS], beliefs[0] = 1.0, gap, 1.0
+    heap, leads, used = [(-gap, 0)], 1, 1
+    while heap and clones.size[0] < most and has_room(clones, 3):
+        lead = heapq.heappop(heap)[1]
+        node = number = places[lead, _NODE]
+        if nodes.shared[node]:
+            number = len(nodes.state) + intern(clones, places[lead, :_BELIEF])
+        for world in range(nodes.worlds[node + 1] - nodes.worlds[node]):
+            search.beliefs[0, world] = beliefs[places[lead, _BELIEF] + world]
+        _appraise(graph, nodes, search, node, by_arc)
+        for arc in range(search.frames[0, ARCS]):
+            reach = weights[lead, _REACH] * by_arc[arc, _CHANCE]
+            excess = min(max(weights[lead, _EXCESS] - by_arc[arc, _COST], 0.0), by_arc[arc, _GAP])
+            score = reach * by_arc[arc, _GAP] + _OFF_PATH_WEIGHT * excess
+            if score > gap * _LEAST_SHARE_OF_GAP and leads < room and used < 16 * room:
+                child = descend(graph, nodes, search, 0, arc)
+                places[leads, _NODE], places[leads, _PARENT] = child, number
+                places[leads, _BRANCH], places[leads, _BELIEF] = search.arcs[0, arc, BRANCH], used
+                weights[leads, _REACH], weights[leads, _EXCESS] = reach, excess
+                for world in range(nodes.worlds[child + 1] - nodes.worlds[child]):
+                    beliefs[used] = search.beliefs[1, world]
+                    used += 1
+                heapq.heappush(heap, (-score, leads))
+                leads += 1
+
+
+@inner
+def _appraise(graph: Graph, nodes: Nodes, search: Search, node: int, by_arc: Floats) -> None:
+    """For each arc: what a best response gains below it, the least that it gives up to go there,
+    and its chance. Choices that are never made, and cannot beat those that are, are not searched.
+    """
+    state, side = nodes.state[node], search.side
+    open_node(graph, nodes, search, 0, node)
+    upper, lower, links = search.upper[0], search.lower[0], search.links[0]
+    own = search.play.plan if side == VILLAGE else search.play.reply
+    own = own[(nodes.actions if side == VILLAGE else nodes.moves)[node] :]
+    floor = 0.0
+    for world in range(nodes.worlds[node + 1] - nodes.worlds[node]):
+        floor += search.beliefs[0, world] * search.floor[nodes.worlds[node] + world]
+    for arc in range(search.frames[0, ARCS]):
+        by_arc[arc, _GAP], by_arc[arc, _COST], by_arc[arc, _CHANCE] = 0.0, np.inf, 0.0
+    best = rank_choices(graph, search, 0, state, upper)
+    for link in range(search.frames[0, LINKS]):
+        choice, arc = links[link, CHOICE], signed(links[link, ARC])
+        worthwhile = own[choice] > 0.0 or best - search.choices[choice] > floor
+        if worthwhile and upper[arc] - lower[arc] > CLOSED * abs(upper[arc]):
+            child = descend(graph, nodes, search, 0, arc)
+            upper[arc] = best_response(graph, nodes, search, 1, child)
+            by_arc[arc, _GAP], lower[arc] = upper[arc] - lower[arc], upper[arc]
+            best = rank_choices(graph, search, 0, state, upper)
+    for link in range(search.frames[0, LINKS]):
+        choice, arc = links[link, CHOICE], signed(links[link, ARC])
+        by_arc[arc, _COST] = min(by_arc[arc, _COST], search.choices[choice])
+        by_arc[arc, _CHANCE] += own[choice]
+
+
+def clones_in(clones: Records) -> Ints:
+    """The rows of the clones that were added."""
+    return clones.data[: 3 * clones.size[0]].reshape(-1, 3)

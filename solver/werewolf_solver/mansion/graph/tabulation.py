@@ -1,0 +1,144 @@
+"""The plain rules as arrays: each stage's outcomes, worked out when a graph first needs them.
+
+A *transition* is a world and an action of the Village, up to seating. Everything in its outcomes
+is seated as in the world's canonical order.
+"""
+
+from collections import Counter
+from contextlib import suppress
+from functools import cache
+from threading import RLock
+from typing import Final, NamedTuple
+
+from werewolf_models.config import MansionConfig
+from werewolf_models.mansion.deck import cards
+from werewolf_models.mansion.facts import DEAD, NOBODY, Facts
+from werewolf_models.mansion.game import VILLAGE, Mansion
+from werewolf_models.mansion.position import Phase
+from werewolf_solver._run import Control
+from werewolf_solver.mansion.graph.actions import Actions
+from werewolf_solver.mansion.graph.lost import LostWorlds
+from werewolf_solver.mansion.graph.patterns import NOTHING, Patterns, Seated, World
+from werewolf_solver.mansion.graph.records import Ints, new_records
+from werewolf_solver.mansion.graph.rows import Rows
+from werewolf_solver.mansion.graph.seating import PatternArrays
+from werewolf_solver.mansion.graph.stage import (
+    Outcome,
+    TooWideError,
+    Turn,
+    marked,
+    outcomes,
+    taking_note,
+)
+
+ENDED: Final = -1
+"""In place of the next world's pattern: the game is over, and the colouring is the winner."""
+LOST: Final = -2
+"""Likewise, with two sides: the Village has lost or surely will, so no state is needed."""
+
+NEXT, HEARD, COUNT, WAYS, TURNS = 0, 2, 4, 5, 6
+"""The columns of an outcome. NEXT and HEARD are each a pattern and a colouring, and its chance is
+COUNT in WAYS. From TURNS on, each side but the Village has the columns of a turn."""
+KNOWN, MOVE, TURN_COLUMNS = 0, 2, 4
+"""What the side knows, and that with its move."""
+_MOST_OUTCOMES: Final = 3_000_000
+"""With what it takes to number them, about 1 GiB and a few minutes."""
+
+
+class RuleArrays(NamedTuple):
+    """What kernels read of the rules."""
+
+    patterns: PatternArrays
+    first_outcome: Ints
+    """By transition, and one more."""
+    outcomes: Ints
+
+
+class Tabulation:
+    """The table of one config, which all its graphs share. Hold `lock` to add to it."""
+
+    def __init__(self, config: MansionConfig) -> None:
+        self.game = Mansion(config)
+        self.seats, self.sides = len(cards(config)), len(self.game.players) - 1
+        """`sides` leaves out the Village."""
+        self.patterns, self.actions = Patterns(self.game), Actions(self.game)
+        self.lock = RLock()
+        self.transitions = new_records(1024, 4096)
+        """Each is its world's pattern, and the action's pattern and colouring."""
+        self.options = Rows(3)
+        """The actions of every list so far: a pattern, a colouring and the suspects needed."""
+        self.listed = cache(self._list_actions)
+        self._first_outcome, self._outcomes = Rows(1), Rows(TURNS + TURN_COLUMNS * self.sides)
+        self._first_outcome.append((0,))
+        self._is_lost = LostWorlds(self.game)
+        self._lost = cache(lambda pattern: self._is_lost(self.patterns.world(pattern).position))
+        self._turn = cache(self._seat_turn)
+
+    def arrays(self, control: Control) -> RuleArrays:
+        """The table, with the outcomes of every transition that has been numbered.
+
+        A transition has none if they are too many to list. Raises TimeoutError at a stop.
+        """
+        done, size = len(self._first_outcome) - 1, self.transitions.size[0]
+        for pattern, *action in self.transitions.data[3 * done : 3 * size].reshape(-1, 3).tolist():
+            if control.stopped:
+                raise TimeoutError
+            if len(self._outcomes) < _MOST_OUTCOMES:
+                with suppress(TooWideError):
+                    self._tabulate(pattern, *action)
+            self._first_outcome.append((len(self._outcomes),))
+        first = self._first_outcome.array.reshape(-1)
+        return RuleArrays(self.patterns.arrays, first, self._outcomes.array)
+
+    def after(self, world: World, outcome: Outcome, action: Facts = ()) -> Seated:
+        """The world that an outcome leaves, or else ENDED or LOST."""
+        game, position = self.game, outcome.after
+        if position.phase == Phase.END:
+            winner = game.winner(position.roles)
+            assert winner is not None
+            return (LOST, 0) if self.sides == 1 and winner != VILLAGE else (ENDED, winner)
+        notes = world.notes
+        if not game.informed:
+            taken = map(taking_note, notes, outcome.turns, [action] * self.sides)
+            notes = tuple([tuple([s for s in own if position.roles[s] != DEAD]) for own in taken])
+        seated = self.patterns.seated_world(World(position, notes))
+        return (LOST, 0) if self._lost(seated[0]) else seated
+
+    def _list_actions(self, public: Seated, known_liars: int, breadth: int) -> tuple[int, int]:
+        """The range of the `options` in a public position."""
+        first = len(self.options)
+        if public[0] == NOTHING:
+            self.options.append((NOTHING, 0, 0))
+        else:
+            position = self.patterns.position(*public)
+            for facts, suspects in self.actions.listed(position, known_liars, breadth):
+                self.options.append((*self.patterns.seated(facts, len(position.roles)), suspects))
+        return first, len(self.options)
+
+    def _tabulate(self, pattern: int, action_pattern: int, colouring: int) -> None:
+        game, world = self.game, self.patterns.world(pattern)
+        seats = len(world.position.roles)
+        action, unheeded = None, set[int]()
+        if game.mover(world.position) == VILLAGE:
+            given = self.patterns.facts(action_pattern, colouring, seats)
+            action = self.actions.completed(game.public(world.position), given)
+            unheeded = {order.seat for order in action if order not in given}
+        rows: Counter[tuple[int, ...]] = Counter()
+        for outcome in outcomes(game, world, action):
+            after = self.after(world, outcome, action or ())
+            heard = (NOTHING, 0)
+            if outcome.after.phase != Phase.END:
+                heard = self.patterns.seated(outcome.heard, seats)
+            row: tuple[int, ...] = (*after, *heard, outcome.ways)
+            for turn in outcome.turns:
+                if unheeded:
+                    known = [f for f in turn.known if f.other == NOBODY or f.seat not in unheeded]
+                    turn = Turn(tuple(known), turn.move)
+                row += self._turn(turn, seats)
+            rows[row] += 1
+        for same, count in rows.items():
+            self._outcomes.append((*same[:COUNT], count, *same[COUNT:]))
+
+    def _seat_turn(self, turn: Turn, seats: int) -> tuple[int, ...]:
+        known = self.patterns.seated(turn.known, seats)
+        return known + self.patterns.seated_with(turn.known, marked(turn.move), seats)

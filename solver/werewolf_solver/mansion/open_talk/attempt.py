@@ -1,0 +1,182 @@
+"""The work on one claim profile, round by round, and the best bounds that it has proven."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from werewolf_models.mansion.facts import EXECUTE
+from werewolf_models.mansion.game import VILLAGE
+from werewolf_solver._run import Control
+from werewolf_solver.mansion.bounds import Profile, ProfileBounds
+from werewolf_solver.mansion.graph.actions import EVERY_ACTION
+from werewolf_solver.mansion.graph.expand import Floats
+from werewolf_solver.mansion.graph.graph import build
+from werewolf_solver.mansion.graph.learner import ADVERSARY, ZERO_SUM, Judge, Learner
+from werewolf_solver.mansion.graph.nodes import Strategies, Strategy
+from werewolf_solver.mansion.graph.opening import Opening
+from werewolf_solver.mansion.graph.stage import TooWideError
+from werewolf_solver.mansion.graph.tabulation import Tabulation
+from werewolf_solver.mansion.graph.thinning import thinned
+from werewolf_solver.mansion.graph.writer import first_actions, write
+
+MOST_ENTRIES = 25_000_000
+"""Of one profile's nodes. Training takes about 70 bytes for each."""
+_SMALL_ENTRIES = 50_000
+_ITERATIONS, _MORE_ITERATIONS = 24, 3
+_FEWEST_CLONES, _ENTRIES_PER_CLONE = 2000, 400
+_FAINT = 1e-3
+"""Moves this much less likely than the likeliest are noise, and would only slow the search."""
+_PATIENCE = 3
+"""A breadth is given up if it falls short of so many times what its last two rounds gained."""
+_LEAST_GROWTH = 3
+"""A broader graph has at least about so many times the entries."""
+
+
+class Aim(NamedTuple):
+    """What a round is for."""
+
+    target: float
+    """Beyond this lower bound there is nothing to prove."""
+    needed: float
+    """The target may yet fall this far. A breadth that cannot reach even that is given up."""
+    tolerance: float
+
+
+def opening_of(table: Tabulation, profile: Profile) -> Opening:
+    """The first stage when the adversary makes these claims."""
+    return Opening(table, lambda _, claims: table.game.profile(claims) == profile)
+
+
+def plan_bounds(profile: Profile, plan: Strategy) -> ProfileBounds:
+    """A profile's plan, with no bounds yet."""
+    mix: dict[str, float] = defaultdict(float)
+    for public, (first, *_), chance in first_actions(plan):
+        mix[public.claims[first.seat] if first.kind == EXECUTE else ""] += float(chance)
+    return ProfileBounds(profile, plan=partial(write, plan), opening=None if "" in mix else mix)
+
+
+class Attempt:
+    """Bounds for one profile. It first tries few actions, which give no upper bound."""
+
+    def __init__(self, table: Tabulation, profile: Profile) -> None:
+        self.table, self.profile = table, profile
+        self.lower, self.upper = 0.0, 1.0
+        self.plan: Strategy | None = None
+        self.reply: Strategy | None = None
+        self.rounds = self.iterations = self.work = 0
+        self.stuck = False
+        self._learner: Learner | None = None
+        self._broader = table.actions.breadths(profile)
+        self._secured: list[float] = []
+        """By each round's plan on the present graph."""
+        self._rival: Floats | None = None
+        """The reply that the plan was trained with, where measuring the plan takes a search."""
+
+    @cached_property
+    def _opening(self) -> Opening:
+        return opening_of(self.table, self.profile)
+
+    @property
+    def entries(self) -> int:
+        """The size of one iteration."""
+        return 0 if self._learner is None else self._learner.entries
+
+    @property
+    def gives_upper_bounds(self) -> bool:
+        """Whether it is training on the whole graph."""
+        return self._learner is not None and self._learner.atlas.breadth == EVERY_ACTION
+
+    def bounds(self) -> ProfileBounds:
+        """The best bounds so far, with the strategies that prove them."""
+        found = plan_bounds(self.profile, self.plan) if self.plan else ProfileBounds(self.profile)
+        reply = None if self.reply is None else partial(write, self.reply)
+        return replace(
+            found, lower=self.lower, upper=self.upper, reply=reply, iterations=self.iterations
+        )
+
+    def release(self) -> None:
+        """Free what only further training needs."""
+        self._learner = None
+
+    def advance(self, aim: Aim, control: Control) -> None:
+        """Train for one round, measure the bounds, and add memory for the next."""
+        if self._learner is None:
+            self._broaden(control)
+        if (learner := self._learner) is None:
+            self.stuck = True
+            return
+        iterations = _ITERATIONS + _MORE_ITERATIONS * self.rounds
+        learner.train(iterations, control)
+        self.rounds += 1
+        self.iterations += iterations
+        self.work += iterations * learner.entries
+
+        play, judge = learner.average(min(_FAINT, 10 * aim.tolerance)), learner.judge
+        if self.table.game.informed:
+            floor, responses = -judge.told(ADVERSARY, play), []
+            secured = 0.0 + float(floor[0])
+        else:
+            floor = judge.expected(VILLAGE, play)
+            harm = judge.respond(ADVERSARY, play, -floor)
+            secured, responses = 0.0 - harm.value, [(harm, harm.value + float(floor[0]))]
+        self._secured.append(secured)
+        if secured > self.lower or self.plan is None:
+            self.lower, self.plan = secured, Strategy(judge.atlas, judge.nodes, VILLAGE, play.plan)
+            self._rival = play.reply if responses else None
+        if self.lower >= aim.target:
+            return
+        if self._broader and len(self._secured) == 1 and self._take_whole(control):
+            return
+        best = judge.respond(VILLAGE, play, floor)
+        if self.gives_upper_bounds and (best.value < self.upper or self.reply is None):
+            self.upper = min(1.0, best.value)
+            self.reply = Strategy(judge.atlas, judge.nodes, ADVERSARY, play.reply)
+        closed = best.value - secured < aim.tolerance
+        if (closed or min(best.value, self._prospect()) < aim.needed) and self._broaden(control):
+            return
+        if learner.entries < MOST_ENTRIES and not control.stopped:
+            most = max(_FEWEST_CLONES, learner.entries // _ENTRIES_PER_CLONE, learner.clones // 4)
+            learner.remember([*responses, (best, best.value - float(floor[0]))], most)
+
+    def _prospect(self) -> float:
+        """A guess at what more rounds on this graph can secure."""
+        if len(self._secured) < 3:
+            return 1.0
+        best = max(self._secured)
+        return best + _PATIENCE * (best - max(self._secured[:-2]))
+
+    def _take_whole(self, control: Control) -> bool:
+        """Go straight on to the whole graph, if it is small."""
+        whole = None
+        if self.entries < _SMALL_ENTRIES:
+            whole = build(self._opening, EVERY_ACTION, 30 * _SMALL_ENTRIES, control)
+        if whole is not None:
+            self._learner, self._secured, self._broader = Learner(whole, ZERO_SUM), [], []
+        return whole is not None
+
+    def _broaden(self, control: Control) -> bool:
+        """Start afresh on the next broader graph. False if there is none that fits."""
+        atlas, built = None, len(self._learner.atlas.graph.entry_joint) if self._learner else 0
+        if self._broader and _LEAST_GROWTH * built <= MOST_ENTRIES:
+            with suppress(TooWideError):
+                atlas = build(self._opening, self._broader.pop(0), MOST_ENTRIES, control)
+        if atlas is None:
+            self._broader = []
+            return False
+        self._learner, self._secured = Learner(atlas, ZERO_SUM), []
+        return True
+
+    def thin(self, least: float) -> None:
+        """Trade what the plan secures above `least` for a shorter table."""
+        if (plan := self.plan) is None:
+            return
+        judge, rival = Judge(plan.atlas, plan.nodes, ZERO_SUM), self._rival
+
+        def searched(chances: Floats) -> float:
+            assert rival is not None
+            return 0.0 - judge.respond(ADVERSARY, Strategies(chances, rival)).value
+
+        if found := thinned(judge, plan.chances, least, None if rival is None else searched):
+            self.plan, self.lower = replace(plan, chances=found[0]), found[1]
