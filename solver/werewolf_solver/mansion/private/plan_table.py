@@ -86,7 +86,7 @@ def _in_words(heard: int, phase: int) -> tuple[Facts, Facts]:
     return tuple(shown), tuple(reports)
 
 
-def _orders(claims: list[int], orders: int) -> Facts:
+def _orders(claims: tuple[int, ...], orders: int) -> Facts:
     targets = enumerate(unpacked(orders, len(claims)))
     kinds = [say.LOOKS if claim == SEER else say.GUARDS for claim in claims]
     return tuple(sorted([Fact(kinds[seat], seat, to) for seat, to in targets if to != seat]))
