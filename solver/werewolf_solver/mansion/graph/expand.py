@@ -43,6 +43,7 @@ from werewolf_solver.mansion.graph.sorting import (
 )
 from werewolf_solver.mansion.graph.states import END, HEADER, NUMBER, SEATS, TWINS, add_state
 from werewolf_solver.mansion.graph.tabulation import (
+    BY_DEFAULT,
     COUNT,
     ENDED,
     KNOWN,
@@ -85,6 +86,7 @@ class Piece(NamedTuple):
     joint_sights: Indices
     infoset_moves: Indices
     infoset_side: Indices
+    move_default: Indices
     state_readings: Indices
     action_facts: Ints
     """A pattern and a colouring, as in all the columns of facts."""
@@ -275,6 +277,7 @@ def _number_move(rules: RuleArrays, state: Ints, room: Sorted, row: int, side: i
             alike = orbit_size(patterns, turn[MOVE], colouring, twins, seats)
             alike //= orbit_size(patterns, turn[KNOWN], known, twins, seats)
         room.marks[MOVES, move, 0], room.marks[MOVES, move, 1] = infoset, alike
+        room.marks[MOVES, move, 2] = alike * turn[BY_DEFAULT]
     room.marks[SIGHTS, sight, 0], room.marks[SIGHTS, sight, 1] = move, room.marks[MOVES, move, 1]
 
 
@@ -292,6 +295,7 @@ def _add_moves(room: Sorted, piece: Piece, used: Ints) -> None:
         number = infosets[moves[move, 0], 0]
         infosets[moves[move, 0], 0] += 1
         moves[move, 0] = number
+        piece.move_default[used[_MOVE] + number] = moves[move, 2]
         piece.move_facts[used[_MOVE] + number, 0] = sorting.high_of(room.keys[MOVES, move, 0])
         piece.move_facts[used[_MOVE] + number, 1] = room.keys[MOVES, move, 1]
     used[_MOVE] += first

@@ -63,6 +63,8 @@ class Graph(NamedTuple):
     """For each side, a number that is equal where that side cannot tell two joint moves apart."""
     infoset_moves: Indices
     infoset_side: Indices
+    move_default: Indices
+    """Each move's weight in the side's default play, which is where training starts."""
 
 
 @dataclass(frozen=True)

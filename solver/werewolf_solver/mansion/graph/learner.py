@@ -12,6 +12,7 @@ from werewolf_solver.mansion.graph.graph import Atlas, ranges
 from werewolf_solver.mansion.graph.nodes import (
     Nodes,
     Strategies,
+    by_state,
     one_per_state,
     positions,
     sizes,
@@ -77,7 +78,9 @@ class Learner:
         self._settle(one_per_state(atlas))
         self._age = 0
         self._regrets = self._zeros()
-        self._now = self._normalised(self._zeros())
+        moves = positions(by_state(atlas.graph).moves, self.nodes.state)
+        usual = atlas.graph.move_default[moves].astype(float)
+        self._now = self._normalised(Strategies(self._zeros().plan, usual))
 
     def _settle(self, nodes: Nodes) -> None:
         """Take these nodes, and start the average afresh."""

@@ -168,5 +168,6 @@ class Opening:
             "joint_world": [0] * joints,
             "infoset_moves": list(sides.values()),
             "infoset_side": list(sides),
+            "move_default": [1] * len(self.claims),
         }
         return records, Piece.of(columns, table.sides)

@@ -45,7 +45,7 @@ class Sorted(NamedTuple):
     keys: Ints
     """By kind of thing and number: the two integers that it was numbered by."""
     marks: Ints
-    """By kind of thing and number: two integers for the user of that kind."""
+    """By kind of thing and number: three integers for the user of that kind."""
     counts: Ints
     """By kind of thing, then the mask of the hash tables in use, then the state's stamp."""
     buckets: Ints
@@ -59,7 +59,7 @@ def room_for(outcomes: int, actions: int, sides: int) -> Sorted:
         np.empty((outcomes, READ_AS + 1), np.int64),
         np.empty(actions, np.int64),
         np.empty((_KINDS, things, 2), np.int64),
-        np.empty((_KINDS, things, 2), np.int64),
+        np.empty((_KINDS, things, 3), np.int64),
         np.zeros(_KINDS + 2, np.int64),
         np.zeros((_KINDS, 2 << things.bit_length(), 2), np.int32),
     )

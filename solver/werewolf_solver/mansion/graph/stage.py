@@ -8,6 +8,7 @@ from functools import cache
 from typing import Final, NamedTuple
 
 from werewolf_models.game import CHANCE, END
+from werewolf_models.mansion.default import default_actions
 from werewolf_models.mansion.facts import DEAD, IS, NOBODY, Facts
 from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_models.mansion.position import Phase, Position
@@ -34,6 +35,8 @@ class Turn(NamedTuple):
     known: Facts
     """What it knows as it moves: its members, its notes, and what the stage has shown it."""
     move: Facts
+    by_default: bool = True
+    """Whether the side might make this move where its table is silent."""
 
     def described(self) -> Facts:
         """Both as one set of facts."""
@@ -104,8 +107,9 @@ def outcomes(
             continue
         before, after = turns[: mover - 1], turns[mover:]
         assert not turns[mover - 1].move, "a side moves twice in one stage"
+        usual = default_actions(game, position)
         for move in moves:
             if allowed is None or allowed(mover, move):
-                taken = (*before, Turn(knowing[mover - 1], move), *after)
+                taken = (*before, Turn(knowing[mover - 1], move, move in usual), *after)
                 waiting.append((*game.play(position, move), knowing, taken, ways))
     return found

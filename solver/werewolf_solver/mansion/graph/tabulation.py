@@ -39,8 +39,8 @@ LOST: Final = -2
 NEXT, HEARD, COUNT, WAYS, TURNS = 0, 2, 4, 5, 6
 """The columns of an outcome. NEXT and HEARD are each a pattern and a colouring, and its chance is
 COUNT in WAYS. From TURNS on, each side but the Village has the columns of a turn."""
-KNOWN, MOVE, TURN_COLUMNS = 0, 2, 4
-"""What the side knows, and that with its move."""
+KNOWN, MOVE, BY_DEFAULT, TURN_COLUMNS = 0, 2, 4, 5
+"""What the side knows, that with its move, and whether the move is a default one."""
 _MOST_OUTCOMES: Final = 3_000_000
 """With what it takes to number them, about 1 GiB and a few minutes."""
 
@@ -133,7 +133,7 @@ class Tabulation:
             for turn in outcome.turns:
                 if unheeded:
                     known = [f for f in turn.known if f.other == NOBODY or f.seat not in unheeded]
-                    turn = Turn(tuple(known), turn.move)
+                    turn = turn._replace(known=tuple(known))
                 row += self._turn(turn, seats)
             rows[row] += 1
         for same, count in rows.items():
@@ -141,4 +141,5 @@ class Tabulation:
 
     def _seat_turn(self, turn: Turn, seats: int) -> tuple[int, ...]:
         known = self.patterns.seated(turn.known, seats)
-        return known + self.patterns.seated_with(turn.known, marked(turn.move), seats)
+        move = self.patterns.seated_with(turn.known, marked(turn.move), seats)
+        return (*known, *move, turn.by_default)

@@ -171,7 +171,7 @@ class _Writer:
                 if chance := self._strategy.chances.item(first + move):
                     turns = {Turn.of(f): None for f, _ in self._images(*moves[move], twins, seats)}
                     alike = Counter(turn.known for turn in turns)
-                    for known, do in turns:
+                    for known, do, _ in turns:
                         marks = sorted((int(f.word), f.seat) for f in known if f.kind == NOTED)
                         when = tuple([fact for fact in known if fact.kind != NOTED])
                         mixes[tuple([seat for _, seat in marks])][when][do] = chance / alike[known]
