@@ -15,6 +15,7 @@ from werewolf_solver.mansion.bounds import Profile
 from werewolf_solver.mansion.seat_order import Order
 from werewolf_solver.mansion.tree.views import View, blank, observed, reseated
 
+_LIES = (Phase.CLAIM, Phase.REPORT)
 _MOST_CLAIMS = 50_000  # A tree with a wider move than this is far past any limit.
 
 
@@ -76,8 +77,9 @@ class Places:
     def _find_winner(self, place: Place) -> int | None:
         if place.mover == END:
             return self.rules.winner(place.position.roles)
-        winners = set()
-        for action in self._actions(place.position):
+        winners, actions = set(), self._actions(place.position)
+        # Lies kill nobody, so the ends that can follow one can follow any.
+        for action in actions[:1] if place.position.phase in _LIES else actions:
             winners.add(self.sure_winner(self._edge(place, action).after))
             if (
                 None in winners
