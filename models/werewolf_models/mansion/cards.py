@@ -1,4 +1,4 @@
-"""The cards, as records of traits. This is the only module of the rules that asks for a name."""
+"""The cards, as records of traits. The phases ask for these traits, and never for a name."""
 
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple
 

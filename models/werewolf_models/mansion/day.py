@@ -125,7 +125,7 @@ def _execute(rules: Rules, position: Position, seat: int, heard: Facts) -> Step:
         found = roles[seat]
         if rules.config.medium == "side":
             found = WEREWOLF if found in rules.werewolves else NOT_WEREWOLF
-        if rules.is_to_come(medium, memory):
+        if rules.late and rules.is_to_come(medium, memory):
             finder = roles.index(medium) if medium in roles else NOBODY
             memory = past.after_execution(memory, finder, found)
         elif medium in roles:

@@ -1,6 +1,7 @@
 """A config's cards and sides, indexed for the phases, and the end check."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain, product
 from typing import Final
 
@@ -56,6 +57,7 @@ class Rules:
         self.werewolves = tuple(card.name for card in every if card.counts_as == "Werewolf")
         self._uncounted = (DEAD, *(card.name for card in every if card.counts_as == "nobody"))
         self._usurpers = tuple(card.name for card in every if card.wins_with == "fox")
+        self.winner = lru_cache(maxsize=4096)(self._winner)
         self.frail = frozenset(card.name for card in deck if card.dies_if_looked_at)
         self.armed = any(card.shoots for card in deck)
         self.night = {card.name: card.night for card in deck if card.night}
@@ -75,7 +77,7 @@ class Rules:
     def _player(self, side: str) -> int:
         return self.players.index(side) if side in self.players else WEREWOLVES
 
-    def winner(self, roles: tuple[str, ...]) -> int | None:
+    def _winner(self, roles: tuple[str, ...]) -> int | None:
         """The end check: the side that has won, or None if the game goes on."""
         werewolves = sum(map(roles.count, self.werewolves))
         others = len(roles) - werewolves - sum(map(roles.count, self._uncounted))

@@ -211,7 +211,7 @@ def _hear_reports(rules: Rules, position: Position) -> tuple[Position, list[Fact
     for fact in memory:
         if fact.kind in FINDINGS:
             said.append(Fact(say.SAYS, roles.index(rules.holder[fact.kind]), word=fact.word))
-        elif fact != SKIPPED:
+        elif fact.kind != say.SKIP:
             kept.append(fact)
     after = Position(Phase.EXECUTE, roles, claimed, (), tuple(kept))
     if rules.late and (yesterday := count(memory, say.DAY)):

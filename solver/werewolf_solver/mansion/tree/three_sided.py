@@ -13,6 +13,7 @@ from werewolf_models.mansion.deck import cards, has_side, splits_by_claims
 from werewolf_models.mansion.facts import from_text
 from werewolf_models.mansion.game import Mansion
 from werewolf_solver._run import Control
+from werewolf_solver._variants import tree_only_keys
 from werewolf_solver.engine.compiler import CompiledGame, compile_game
 from werewolf_solver.engine.constant_sum import solve_constant_sum
 from werewolf_solver.engine.form import Floats, Profile, SequenceForm
@@ -32,14 +33,17 @@ MAX_HISTORIES = {"open": 2e6, "private": 2e7}
 
 def fits(config: MansionConfig) -> bool:
     """Whether the reduced tree is within the limit."""
-    limit = MAX_HISTORIES[config.talk]
-    return histories(config, None, limit) <= limit
+    return histories(config, None, _limit(config)) <= _limit(config)
+
+
+def _limit(config: MansionConfig) -> float:
+    return max(MAX_HISTORIES.values()) if tree_only_keys(config) else MAX_HISTORIES[config.talk]
 
 
 def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) -> Equilibrium:
     """Bring every side's gain within the tolerance if the search can, else as low as it can."""
     if not fits(config):
-        raise too_large("three sides on the true tree", MAX_HISTORIES[config.talk])
+        raise too_large("three sides on the true tree", _limit(config))
     rules = SymmetricMansion(config)
     game = compile_game(rules)  # A few seconds at most, and there are no bounds without it.
     form = game.form
