@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from werewolf_models.config import DuelConfig, MansionConfig
 from werewolf_models.duel import Score, open_scores
-from werewolf_models.mansion.deck import has_side
+from werewolf_models.mansion.deck import claimable, has_side
 from werewolf_solver.formats.duel_table import STRATEGY
 from werewolf_solver.formats.result import RESULT, DamagedResultError, read_result, result_config
 from werewolf_solver.formats.table import table_path
@@ -198,6 +198,10 @@ def _duel(shared: _Shared, config: DuelConfig, fields: DuelFields) -> DuelResult
 
 
 def _mansion(shared: _Shared, config: MansionConfig, fields: MansionFields) -> MansionResult:
+    details = fields.details
+    named = {role for case in details.opening for role in (*case.claims, *case.execute)}
+    if not named.union(*(one.claims for one in details.profiles)).issubset(claimable(config)):
+        raise ValueError("it has a claim that nobody can make with its deck")
     rates, gains = fields.win_probability, fields.deviation_gain
     if config.talk == "none" and rates:
         return RatesResult(*shared, config, fields.details, rates, 0.0)
