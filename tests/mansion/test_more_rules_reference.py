@@ -45,13 +45,10 @@ def test_aiwolf5_is_proven(tmp_path):
     assert solved(keys, tmp_path, exact=True)["village_guarantee"]["exact"] == "19/48"
 
 
-@pytest.mark.parametrize(
-    ("name", "settings"),
-    [("mansion9_table", {}), ("aiwolf13", {}), ("mansion9", {"skips": 1, "talk": "private"})],
-)
-def test_a_deck_too_large_for_the_tree_is_refused(name, settings):
+@pytest.mark.parametrize("name", ["standard9", "aiwolf13"])
+def test_a_private_game_too_large_for_the_tree_is_refused(name):
     with pytest.raises(werewolf_solver.TooLargeError, match="No other method takes"):
-        werewolf_solver.solve(name, settings)
+        werewolf_solver.solve(name, {"talk": "private"})
 
 
 @pytest.mark.parametrize("seed", range(40, 100))
