@@ -11,7 +11,7 @@ from werewolf_solver.mansion.graph import sorting, states
 from werewolf_solver.mansion.graph.lies import read_lies
 from werewolf_solver.mansion.graph.lookup import TRANSITION, Batch
 from werewolf_solver.mansion.graph.records import Ints, Records, record_at, with_space, wrapped
-from werewolf_solver.mansion.graph.seating import composed, normal, orbit_size, twins_left
+from werewolf_solver.mansion.graph.seating import at_seat, composed, normal, orbit_size, twins_left
 from werewolf_solver.mansion.graph.sorting import (
     BRANCHES,
     CHAINS,
@@ -50,6 +50,7 @@ from werewolf_solver.mansion.graph.tabulation import (
     MOVE,
     TURN_COLUMNS,
     TURNS,
+    UNNOTED,
     WAYS,
     RuleArrays,
 )
@@ -157,7 +158,7 @@ def _expand(
         readings, branches = used[_READING], used[_BRANCH]
         _weigh_groups(rules, state, actions, room, piece, used)
         piece.state_worlds[at] = _number_worlds(rules, state, worlds)
-        _add_joints(rules, state, total, room, worlds, piece, used)
+        _add_joints(rules, state, actions, total, room, worlds, piece, used)
         _add_moves(room, piece, used)
         for action in range(len(actions)):
             links, twins = used[_LINK], twins_left(state[TWINS], actions[action, 1])
@@ -224,7 +225,14 @@ def _number_worlds(rules: RuleArrays, state: Ints, worlds: Ints) -> int:
 
 @inner
 def _add_joints(
-    rules: RuleArrays, state: Ints, total: int, room: Sorted, worlds: Ints, piece: Piece, used: Ints
+    rules: RuleArrays,
+    state: Ints,
+    actions: Ints,
+    total: int,
+    room: Sorted,
+    worlds: Ints,
+    piece: Piece,
+    used: Ints,
 ) -> None:
     """Number the moves of every outcome, and the joint moves of those that make an entry."""
     rows, sides = room.rows, room.rows.shape[1] - SIGHT
@@ -241,12 +249,19 @@ def _add_joints(
         for side in range(1, sides):
             chain = number_of(room, CHAINS, both(side, chain), rows[row, SIGHT + side])[0]
         world, chance = rows[row, WORLD], both(outcome[COUNT], outcome[WAYS])
-        rows[row, JOINT], new = number_of(room, JOINTS, both(world, chain), chance)
+        told = False
+        if outcome[UNNOTED]:
+            twins = twins_left(state[TWINS], actions[room.groups[group, sorting.ACTION], 1])
+            told = _has_twin(composed(outcome[UNNOTED], rows[row, PLACES], state[SEATS]), twins)
+        rows[row, JOINT], new = number_of(room, JOINTS, both(world, chain), 2 * chance + told)
         if new:
             joint, ways = used[_JOINT], outcome[WAYS] * worlds[world, 1]
             for side in range(sides):
                 sight = rows[row, SIGHT + side]
                 piece.joint_sights[joint, side] = sight
+                if told:
+                    own = number_of(room, sorting.TOLD, sight, world)[0]
+                    piece.joint_sights[joint, side] = room.counts[SIGHTS] + own
                 piece.joint_moves[joint, side] = room.marks[SIGHTS, sight, 0]
                 ways *= room.marks[SIGHTS, sight, 1]
             piece.joint_world[joint], piece.joint_share[joint] = (
@@ -254,6 +269,17 @@ def _add_joints(
                 outcome[COUNT] / ways,
             )
             used[_JOINT] += 1
+
+
+@inner
+def _has_twin(seats: int, twins: int) -> bool:
+    """Whether any seat with 1 in a seat list is one of some twins."""
+    seat = 1
+    while twins >> seat:
+        if twins >> seat & 1 and at_seat(seats, seat - 1) + at_seat(seats, seat):
+            return True
+        seat += 1
+    return False
 
 
 @inner

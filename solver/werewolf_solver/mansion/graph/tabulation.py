@@ -18,10 +18,10 @@ from werewolf_models.mansion.position import Phase
 from werewolf_solver._run import Control
 from werewolf_solver.mansion.graph.actions import Actions
 from werewolf_solver.mansion.graph.lost import LostWorlds
-from werewolf_solver.mansion.graph.patterns import NOTHING, Patterns, Seated, World
+from werewolf_solver.mansion.graph.patterns import NOTHING, Notes, Patterns, Seated, World
 from werewolf_solver.mansion.graph.records import Ints, new_records
 from werewolf_solver.mansion.graph.rows import Rows
-from werewolf_solver.mansion.graph.seating import PatternArrays
+from werewolf_solver.mansion.graph.seating import PatternArrays, packed
 from werewolf_solver.mansion.graph.stage import (
     Outcome,
     TooWideError,
@@ -36,9 +36,10 @@ ENDED: Final = -1
 LOST: Final = -2
 """Likewise, with two sides: the Village has lost or surely will, so no state is needed."""
 
-NEXT, HEARD, COUNT, WAYS, TURNS = 0, 2, 4, 5, 6
+NEXT, HEARD, COUNT, WAYS, UNNOTED, TURNS = 0, 2, 4, 5, 6, 7
 """The columns of an outcome. NEXT and HEARD are each a pattern and a colouring, and its chance is
-COUNT in WAYS. From TURNS on, each side but the Village has the columns of a turn."""
+COUNT in WAYS. UNNOTED is the seat list with 1 for each living seat that was singled out in secret,
+if the worlds keep no notes. From TURNS on, each side but the Village has the columns of a turn."""
 KNOWN, MOVE, BY_DEFAULT, TURN_COLUMNS = 0, 2, 4, 5
 """What the side knows, that with its move, and whether the move is a default one."""
 _MOST_OUTCOMES: Final = 3_000_000
@@ -55,10 +56,16 @@ class RuleArrays(NamedTuple):
 
 
 class Tabulation:
-    """The table of one config, which all its graphs share. Hold `lock` to add to it."""
+    """The table of one config, which all its graphs share. Hold `lock` to add to it.
 
-    def __init__(self, config: MansionConfig) -> None:
+    With `notes`, a side that cannot tell the world remembers whom it singled out in secret. That
+    lets bounds meet, but makes a graph of nine players thirty times as large. Without, it forgets,
+    and its best response is told the world wherever twins would hide what it has forgotten.
+    """
+
+    def __init__(self, config: MansionConfig, *, notes: bool = True) -> None:
         self.game = Mansion(config)
+        self.keeps_notes = notes and not self.game.informed
         self.seats, self.sides = len(cards(config)), len(self.game.players) - 1
         """`sides` leaves out the Village."""
         self.patterns, self.actions = Patterns(self.game), Actions(self.game)
@@ -98,9 +105,8 @@ class Tabulation:
             assert winner is not None
             return (LOST, 0) if self.sides == 1 and winner != VILLAGE else (ENDED, winner)
         notes = world.notes
-        if not game.informed:
-            taken = map(taking_note, notes, outcome.turns, [action] * self.sides)
-            notes = tuple([tuple([s for s in own if position.roles[s] != DEAD]) for own in taken])
+        if self.keeps_notes:
+            notes = _notes_after(notes, outcome, action)
         seated = self.patterns.seated_world(World(position, notes))
         return (LOST, 0) if self._lost(seated[0]) else seated
 
@@ -129,7 +135,11 @@ class Tabulation:
             heard = (NOTHING, 0)
             if outcome.after.phase != Phase.END:
                 heard = self.patterns.seated(outcome.heard, seats)
-            row: tuple[int, ...] = (*after, *heard, outcome.ways)
+            unnoted = 0
+            if not (game.informed or self.keeps_notes):
+                secret = set().union(*_notes_after(world.notes, outcome, action or ()))
+                unnoted = packed([seat in secret for seat in range(seats)])
+            row: tuple[int, ...] = (*after, *heard, outcome.ways, unnoted)
             for turn in outcome.turns:
                 if unheeded:
                     known = [f for f in turn.known if f.other == NOBODY or f.seat not in unheeded]
@@ -143,3 +153,8 @@ class Tabulation:
         known = self.patterns.seated(turn.known, seats)
         move = self.patterns.seated_with(turn.known, marked(turn.move), seats)
         return (*known, *move, turn.by_default)
+
+
+def _notes_after(notes: tuple[Notes, ...], outcome: Outcome, action: Facts) -> tuple[Notes, ...]:
+    taken = map(taking_note, notes, outcome.turns, [action] * len(notes))
+    return tuple([tuple([s for s in own if outcome.after.roles[s] != DEAD]) for own in taken])

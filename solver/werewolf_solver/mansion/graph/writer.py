@@ -190,7 +190,7 @@ class _Writer:
         for when in reversed(moving):
             announced, rows = tuple([fact for fact in when if fact.kind in aloud]), []
             for do, chance in sorted(mixes[when].items()):
-                if not self._rules.game.informed:
+                if self._rules.keeps_notes:
                     taken = taking_note(notes, Turn(when, do), announced)
                 else:
                     taken = notes

@@ -10,7 +10,7 @@ from functools import partial
 from operator import attrgetter
 
 from werewolf_models.config import MansionConfig
-from werewolf_models.mansion.deck import claim_profiles
+from werewolf_models.mansion.deck import cards, claim_profiles
 from werewolf_solver._collector import uncollected
 from werewolf_solver._run import Control
 from werewolf_solver.mansion.bounds import ProfileBounds
@@ -19,6 +19,7 @@ from werewolf_solver.mansion.open_talk.attempt import Aim, Attempt
 from werewolf_solver.mansion.open_talk.size import check_size
 
 _THREADS = 2
+_MOST_PLAYERS_WITH_NOTES = 6
 _MOST_THINNING = 0.005
 _ROUNDING = 1e-14
 _PROOF_ROOM = 1e-7
@@ -50,7 +51,7 @@ def attempts(
     config: MansionConfig, tolerance: float, control: Control, *, exact: bool = False
 ) -> list[Attempt]:
     """The finished work on each profile, the honest one first."""
-    table = Tabulation(config)
+    table = Tabulation(config, notes=len(cards(config)) <= _MOST_PLAYERS_WITH_NOTES)
     every = [Attempt(table, profile) for profile in claim_profiles(config)]
     honest = every[0]
     # The honest profile is small, and its own value is part of the result.
