@@ -5,12 +5,12 @@ from fractions import Fraction
 import numpy as np
 
 from werewolf_models.duel import CARDS, ROLES, open_scores
-from werewolf_solver.duel.figures import best_replies, round_alone
 from werewolf_solver.formats.duel_histories import Histories
 from werewolf_solver.formats.duel_table import PLAY, DuelTable, Numbers
 from werewolf_solver.formats.table import csv_lines
 from werewolf_solver.report.document import Block, Section, Table, Text
 from werewolf_solver.report.figures import Span, at_most
+from werewolf_solver.verify import duel_match
 
 FILE = "crib-sheet.csv"
 _HEADER = ("role", "day", "footprints", *CARDS)
@@ -65,9 +65,10 @@ def _faces(mix: Numbers) -> list[int]:
 def _cost(table: DuelTable) -> Text:
     basis = "The sheet rounds the advice to simple odds, and goes by the day and footprints alone"
     if table.histories.config.objective == "round":
-        gain = at_most(round_alone(table).gains[0])
+        value, best = duel_match.round_alone(table)
+        gain = at_most(best - value)
         return Text(f"{basis}.", f"Against this sheet, deviating from it gains at most {gain}.")
-    opponent = best_replies(table)[0, 0]
+    opponent = duel_match.best_reply(table)[0][0, 0]
     _, upper = Span(opponent, opponent).outwards(2)
     return Text(
         f"Against perfect play they would win 50%, so its exploitability is "
