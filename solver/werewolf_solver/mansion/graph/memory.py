@@ -53,6 +53,7 @@ def add_clones(
         np.empty(16 * room + search.beliefs.shape[1]),
         np.empty((search.upper.shape[1], 3)),
     )
+    by_choice = np.empty(len(search.choices))
     weights[0, _REACH], weights[0, _EXCESS], beliefs[0] = 1.0, gap, 1.0
     heap, leads, used = [(-gap, 0)], 1, 1
     while heap and clones.size[0] < most and has_room(clones, 3):
@@ -62,7 +63,7 @@ def add_clones(
             number = len(nodes.state) + intern(clones, places[lead, :_BELIEF])
         for world in range(nodes.worlds[node + 1] - nodes.worlds[node]):
             search.beliefs[0, world] = beliefs[places[lead, _BELIEF] + world]
-        _appraise(graph, nodes, search, node, by_arc)
+        _appraise(graph, nodes, search, node, by_arc, by_choice)
         for arc in range(search.frames[0, ARCS]):
             reach = weights[lead, _REACH] * by_arc[arc, _CHANCE]
             excess = min(max(weights[lead, _EXCESS] - by_arc[arc, _COST], 0.0), by_arc[arc, _GAP])
@@ -80,7 +81,9 @@ def add_clones(
 
 
 @inner
-def _appraise(graph: Graph, nodes: Nodes, search: Search, node: int, by_arc: Floats) -> None:
+def _appraise(
+    graph: Graph, nodes: Nodes, search: Search, node: int, by_arc: Floats, margins: Floats
+) -> None:
     """For each arc: what a best response gains below it, the least that it gives up to go there,
     and its chance. Choices that are never made, and cannot beat those that are, are not searched.
     """
@@ -94,15 +97,18 @@ def _appraise(graph: Graph, nodes: Nodes, search: Search, node: int, by_arc: Flo
         floor += search.beliefs[0, world] * search.floor[nodes.worlds[node] + world]
     for arc in range(search.frames[0, ARCS]):
         by_arc[arc, _GAP], by_arc[arc, _COST], by_arc[arc, _CHANCE] = 0.0, np.inf, 0.0
-    best = rank_choices(graph, search, 0, state, upper)
+    margin = rank_choices(graph, search, 0, state, upper) - floor
+    for link in range(search.frames[0, LINKS]):
+        margins[links[link, CHOICE]] = margin - search.choices[links[link, CHOICE]]
     for link in range(search.frames[0, LINKS]):
         choice, arc = links[link, CHOICE], signed(links[link, ARC])
-        worthwhile = own[choice] > 0.0 or best - search.choices[choice] > floor
+        worthwhile = own[choice] > 0.0 or margins[choice] > 0.0
         if worthwhile and upper[arc] - lower[arc] > CLOSED * abs(upper[arc]):
             child = descend(graph, nodes, search, 0, arc)
-            upper[arc] = best_response(graph, nodes, search, 1, child)
-            by_arc[arc, _GAP], lower[arc] = upper[arc] - lower[arc], upper[arc]
-            best = rank_choices(graph, search, 0, state, upper)
+            value = best_response(graph, nodes, search, 1, child)
+            margins[choice] -= upper[arc] - value
+            by_arc[arc, _GAP], upper[arc], lower[arc] = value - lower[arc], value, value
+    rank_choices(graph, search, 0, state, upper)
     for link in range(search.frames[0, LINKS]):
         choice, arc = links[link, CHOICE], signed(links[link, ARC])
         by_arc[arc, _COST] = min(by_arc[arc, _COST], search.choices[choice])
