@@ -116,6 +116,8 @@ def _lower_bounds(
                 return [_refuted_lower(tables.game, response, profiles) or unproven]
             cause = f"only {shown(value)} is proven within {limit:,} steps"
             return [Check(f"{part} {shown(listed)}: {cause}", False)]
+        if tables.hides_roles:  # The solver's adversary may have been told more than this one.
+            value = min(value, listed + SLACK / 2)
         if not close(listed, value):
             return [matching(part, listed, value)]
         secured.append(value)

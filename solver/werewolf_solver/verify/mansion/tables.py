@@ -37,6 +37,7 @@ class Tables:
             side: Book(table, table_name(name), players, exact=exact)
             for side, (name, table) in enumerate(zip(self.game.players, tables, strict=True))
         }
+        self.hides_roles = bool(self.game.rules.never or self.game.rules.late)
         self._informed = InformedAdversary(self.game, self.books[VILLAGE])
 
     @uncollected()
@@ -45,7 +46,7 @@ class Tables:
         game, plan = self.game, self.books[VILLAGE]
         if not profile:
             return plan.one * 0
-        if game.rules.never or game.rules.late:
+        if self.hides_roles:
             return UninformedAdversary(game, plan, work or Work()).value(profile)
         return self._informed.value(profile)
 
