@@ -10,8 +10,15 @@ from werewolf_models.errors import InputError
 from werewolf_models.mansion.deck import splits_by_claims
 from werewolf_models.mansion.facts import GUARDS, IS, LOOKS, NOBODY, Fact, deaths
 from werewolf_solver._run import Control, Options
+from werewolf_solver.formats.step_table import StepTable
 from werewolf_solver.mansion.bounds import adversary_table, village_table
+from werewolf_solver.mansion.graph.graph import build
+from werewolf_solver.mansion.graph.learner import ADVERSARY, ZERO_SUM, Learner
+from werewolf_solver.mansion.graph.nodes import Strategy
+from werewolf_solver.mansion.graph.tabulation import Tabulation
+from werewolf_solver.mansion.graph.writer import write
 from werewolf_solver.mansion.open_talk import guarantee as open_talk
+from werewolf_solver.mansion.open_talk.attempt import Aim, Attempt, opening_of
 from werewolf_solver.mansion.seat_order import canonical
 from werewolf_solver.mansion.tree import guarantee as tree
 from werewolf_solver.verify.mansion.tables import Tables
@@ -126,3 +133,26 @@ def test_the_seat_order_agrees_with_graph_isomorphism():
         assert same == (canonical([(0,) * seats], first)[0] == canonical([(0,) * seats], second)[0])
         alike += same
     assert 5 < alike < 595
+
+
+def test_without_notes_the_best_response_still_remembers_a_failed_attack():
+    config = mansion(villagers=2, seers=1, knights=1, foxes=1, knight_claims_on="never")
+    table, profile = Tabulation(config, notes=False), ("Villager", "Seer")
+    learner = Learner(build(opening_of(table, profile), 1, 10**6, Control()), ZERO_SUM)
+    learner.train(50, Control())
+    play, steps = learner.average(1e-3), StepTable()
+    write(Strategy(learner.atlas, learner.nodes, 0, play.plan), steps)
+    secured = -learner.judge.respond(ADVERSARY, play).value
+    assert secured > -learner.judge.told(ADVERSARY, play)[0] + 1e-4
+    assert Tables(config, [steps, StepTable()]).floor(profile) == pytest.approx(secured, abs=1e-9)
+
+
+def test_without_notes_the_tables_prove_both_bounds():
+    config = mansion(villagers=3, knights=1, knight_claims_on="never")
+    attempt = Attempt(Tabulation(config, notes=False), ("Villager",))
+    for _ in range(6):
+        attempt.advance(Aim(1.0, 0.0, 1e-4), Control())
+    found = [attempt.bounds()]
+    tables = Tables(config, [village_table(found), adversary_table(found)])
+    assert 0.4 < attempt.lower - 1e-9 <= tables.floor(attempt.profile) <= 9 / 19 + 1e-9
+    assert 9 / 19 - 1e-9 <= tables.best_response(0) <= attempt.upper + 1e-9 < 0.55

@@ -16,7 +16,7 @@ from werewolf_models.mansion.game import Mansion
 from werewolf_models.mansion.position import Position
 
 ONE_GUARD: Final = 0
-"""As 1, but with no choice of guard. That serves where several lies expose the liars."""
+"""As 1, but with no choice of guard or shortlist. It serves where many lies expose the liars."""
 EVERY_ACTION: Final = 99
 """The breadth that leaves the Village free."""
 
@@ -77,6 +77,7 @@ class Actions:
         ]
         if breadth == ONE_GUARD:
             breadth, leads = 1, [own[:1] for own in leads]
+            rest = [one for one in rest if not one or one[0].kind != say.SHORTLISTED]
         for looked, guarded, other in product(product(*looks[:breadth]), product(*leads), rest):
             followers = chain(_following(looked, looks[breadth:]), _following(guarded, guards[1:]))
             facts = tuple(sorted((*looked, *guarded, *followers, *other)))

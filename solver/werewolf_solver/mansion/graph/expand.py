@@ -158,14 +158,14 @@ def _expand(
         readings, branches = used[_READING], used[_BRANCH]
         _weigh_groups(rules, state, actions, room, piece, used)
         piece.state_worlds[at] = _number_worlds(rules, state, worlds)
-        _add_joints(rules, state, actions, total, room, worlds, piece, used)
+        _add_joints(rules, state, total, room, worlds, piece, used)
         _add_moves(room, piece, used)
         for action in range(len(actions)):
             links, twins = used[_LINK], twins_left(state[TWINS], actions[action, 1])
             group = room.first_group[action]
             while group != NONE:
                 if room.marks[sorting.GROUPS, group, _COPIES]:
-                    left = twins_left(twins, room.groups[group, COLOURING])
+                    left = _twins_after(rules, room, group, twins, state[SEATS])
                     branch = _find_branch(room, group, left, used[_BRANCH] - branches)
                     if branches + branch == used[_BRANCH]:
                         _add_branch(
@@ -225,14 +225,7 @@ def _number_worlds(rules: RuleArrays, state: Ints, worlds: Ints) -> int:
 
 @inner
 def _add_joints(
-    rules: RuleArrays,
-    state: Ints,
-    actions: Ints,
-    total: int,
-    room: Sorted,
-    worlds: Ints,
-    piece: Piece,
-    used: Ints,
+    rules: RuleArrays, state: Ints, total: int, room: Sorted, worlds: Ints, piece: Piece, used: Ints
 ) -> None:
     """Number the moves of every outcome, and the joint moves of those that make an entry."""
     rows, sides = room.rows, room.rows.shape[1] - SIGHT
@@ -249,19 +242,12 @@ def _add_joints(
         for side in range(1, sides):
             chain = number_of(room, CHAINS, both(side, chain), rows[row, SIGHT + side])[0]
         world, chance = rows[row, WORLD], both(outcome[COUNT], outcome[WAYS])
-        told = False
-        if outcome[UNNOTED]:
-            twins = twins_left(state[TWINS], actions[room.groups[group, sorting.ACTION], 1])
-            told = _has_twin(composed(outcome[UNNOTED], rows[row, PLACES], state[SEATS]), twins)
-        rows[row, JOINT], new = number_of(room, JOINTS, both(world, chain), 2 * chance + told)
+        rows[row, JOINT], new = number_of(room, JOINTS, both(world, chain), chance)
         if new:
             joint, ways = used[_JOINT], outcome[WAYS] * worlds[world, 1]
             for side in range(sides):
                 sight = rows[row, SIGHT + side]
                 piece.joint_sights[joint, side] = sight
-                if told:
-                    own = number_of(room, sorting.TOLD, sight, world)[0]
-                    piece.joint_sights[joint, side] = room.counts[SIGHTS] + own
                 piece.joint_moves[joint, side] = room.marks[SIGHTS, sight, 0]
                 ways *= room.marks[SIGHTS, sight, 1]
             piece.joint_world[joint], piece.joint_share[joint] = (
@@ -272,14 +258,18 @@ def _add_joints(
 
 
 @inner
-def _has_twin(seats: int, twins: int) -> bool:
-    """Whether any seat with 1 in a seat list is one of some twins."""
-    seat = 1
-    while twins >> seat:
-        if twins >> seat & 1 and at_seat(seats, seat - 1) + at_seat(seats, seat):
-            return True
-        seat += 1
-    return False
+def _twins_after(rules: RuleArrays, room: Sorted, group: int, twins: int, seats: int) -> int:
+    """The twins that outlast a group: none, if one was singled out in secret and is not noted."""
+    twins, row = twins_left(twins, room.groups[group, COLOURING]), room.groups[group, FIRST_ROW]
+    while twins and row != NONE:
+        unnoted = rules.outcomes[room.rows[row, OUTCOME], UNNOTED]
+        if unnoted:
+            unnoted = composed(unnoted, room.rows[row, PLACES], seats)
+            for seat in range(1, seats):
+                if twins >> seat & 1 and at_seat(unnoted, seat - 1) + at_seat(unnoted, seat):
+                    return 0
+        row = room.rows[row, NEXT_ROW]
+    return twins
 
 
 @inner

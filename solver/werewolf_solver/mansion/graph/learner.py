@@ -22,6 +22,8 @@ from werewolf_solver.mansion.graph.nodes import (
 _DISCOUNT_POWER = 2.3
 _AVERAGE_POWER = 3
 _ENTRIES_PER_SLICE = 20_000_000
+_ENTRIES_PER_ROUND = 3_000_000
+"""The clones of one round may add so many, or an eighth of a larger graph."""
 _BELIEFS = 1 << 19
 _STAGES_PER_SEAT = 8
 
@@ -131,10 +133,11 @@ class Learner:
         They start from what the shared nodes have learnt.
         """
         old, gains = self.nodes, [pair for pair in gains if pair[1] > search.CLOSED]
+        room = max(_ENTRIES_PER_ROUND, self.entries // 8) // max(1, len(gains))
         clones = memory.no_clones(most * len(gains))
         for response, gain in gains:
             limit = int(clones.size[0]) + most
-            memory.add_clones(self.atlas.graph, old, response.search, gain, clones, limit)
+            memory.add_clones(self.atlas.graph, old, response.search, gain, clones, limit, room)
         if clones.size[0]:
             nodes, sources = with_clones(self.atlas, old, memory.clones_in(clones))
             self._now, self._regrets = self._now.of(old, sources), self._regrets.of(old, sources)

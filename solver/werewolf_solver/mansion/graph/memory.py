@@ -40,9 +40,11 @@ def no_clones(most: int) -> Records:
 
 @kernel
 def add_clones(
-    graph: Graph, nodes: Nodes, search: Search, gap: float, clones: Records, most: int
+    graph: Graph, nodes: Nodes, search: Search, gap: float, clones: Records, most: int, entries: int
 ) -> None:
     """Add the histories without a node of their own that account for most of a side's gain.
+
+    It stops at `most` clones, or once they have so many `entries`.
 
     A *lead* is such a history, with its belief, its chance under the side's strategy, and its
     *excess*: what a best response that goes there gains.
@@ -56,11 +58,13 @@ def add_clones(
     by_choice = np.empty(len(search.choices))
     weights[0, _REACH], weights[0, _EXCESS], beliefs[0] = 1.0, gap, 1.0
     heap, leads, used = [(-gap, 0)], 1, 1
-    while heap and clones.size[0] < most and has_room(clones, 3):
+    while heap and clones.size[0] < most and entries > 0 and has_room(clones, 3):
         lead = heapq.heappop(heap)[1]
         node = number = places[lead, _NODE]
         if nodes.shared[node]:
             number = len(nodes.state) + intern(clones, places[lead, :_BELIEF])
+            branches = graph.state_branches[nodes.state[node] :]
+            entries -= signed(graph.branch_entries[branches[1]] - graph.branch_entries[branches[0]])
         for world in range(nodes.worlds[node + 1] - nodes.worlds[node]):
             search.beliefs[0, world] = beliefs[places[lead, _BELIEF] + world]
         _appraise(graph, nodes, search, node, by_arc, by_choice)

@@ -31,8 +31,8 @@ its next world (NONE if lost), the group's next row, its joint move, and each si
 ACTION, PATTERN, COLOURING, FIRST_ROW, LAST_ROW, SIZE, NEXT_GROUP, READ_AS = range(8)
 """A group: what is observed, its rows that are not lost, the action's next group, and the group
 that the Village takes it for. The pattern is ENDED for the end of the game."""
-GROUPS, ONWARDS, SIGHTS, JOINTS, CHAINS, MOVES, INFOSETS, BRANCHES, PAIRS, TOLD = range(10)
-_KINDS: Final = 10
+GROUPS, ONWARDS, SIGHTS, JOINTS, CHAINS, MOVES, INFOSETS, BRANCHES, PAIRS = range(9)
+_KINDS: Final = 9
 
 
 class Sorted(NamedTuple):

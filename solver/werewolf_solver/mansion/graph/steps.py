@@ -67,6 +67,19 @@ def listening(
     return Exit(tuple(range(seats)), table.add(step))
 
 
+def shuffling(table: StepTable, seats: int, twins: int, onward: Exit) -> Exit:
+    """The way into steps that reletter some twins by lot, one at a time, and then go on."""
+    first, unchanged = 0, tuple(range(seats))
+    for seat in range(seats if onward.step else 0):
+        first = first if twins >> seat & 1 else seat
+        if first < seat:
+            swaps = ({seat: other, other: seat} for other in range(first, seat + 1))
+            orders = [tuple([swap.get(at, at) for at in unchanged]) for swap in swaps]
+            rows = [onward.after(order).row(seats, Fraction(1, len(orders))) for order in orders]
+            onward = Exit(unchanged, table.add([Case((), tuple(rows))]))
+    return onward
+
+
 def _plainest(exits: Exits) -> Exits:
     if exits[0].step is None and all(to.step is None for to in exits):
         return (SILENCE,)

@@ -59,8 +59,8 @@ class Tabulation:
     """The table of one config, which all its graphs share. Hold `lock` to add to it.
 
     With `notes`, a side that cannot tell the world remembers whom it singled out in secret. That
-    lets bounds meet, but makes a graph of nine players thirty times as large. Without, it forgets,
-    and its best response is told the world wherever twins would hide what it has forgotten.
+    lets bounds meet, but makes a graph of nine players thirty times as large. Without, its strategy
+    forgets. Its best response does not, so there are no twins once one has been singled out.
     """
 
     def __init__(self, config: MansionConfig, *, notes: bool = True) -> None:
@@ -136,7 +136,7 @@ class Tabulation:
             if outcome.after.phase != Phase.END:
                 heard = self.patterns.seated(outcome.heard, seats)
             unnoted = 0
-            if not (game.informed or self.keeps_notes):
+            if game.rules.open and not (game.informed or self.keeps_notes):
                 secret = set().union(*_notes_after(world.notes, outcome, action or ()))
                 unnoted = packed([seat in secret for seat in range(seats)])
             row: tuple[int, ...] = (*after, *heard, outcome.ways, unnoted)

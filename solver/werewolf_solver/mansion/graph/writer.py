@@ -23,7 +23,7 @@ from werewolf_solver.mansion.graph.opening import Claim, reseatings, twins_of
 from werewolf_solver.mansion.graph.patterns import NOTED, NOTHING, Notes
 from werewolf_solver.mansion.graph.seating import unpacked
 from werewolf_solver.mansion.graph.stage import Turn, taking_note
-from werewolf_solver.mansion.graph.steps import SILENCE, Exit, Exits, describe, listening
+from werewolf_solver.mansion.graph.steps import SILENCE, Exit, Exits, describe, listening, shuffling
 from werewolf_solver.mansion.seat_order import Order, canonical, order_of, reordered
 
 Mix = dict[Facts, float | Fraction]
@@ -220,8 +220,7 @@ class _Writer:
         """The way on from an action, by what is observed."""
         graph, state = self._graph, self._nodes.state.item(node)
         (seats, twins, *_), branches = self._header(node), self._rows("branch", node)
-        colours = unpacked(self._rows("action", node)[action][1], seats)
-        twins &= sum((colours[at] == colours[at - 1]) << at for at in range(1, seats))
+        twins = _twins_left(twins, self._rows("action", node)[action][1], seats)
         number = graph.state_actions.item(state) + action
         heard: dict[Facts, Exits] = defaultdict(tuple)
         lost: list[Facts] = []
@@ -231,13 +230,17 @@ class _Writer:
             at = self._nodes.branches.item(node) + branch
             if pattern < 0:
                 continue
-            deaths |= self._header(self._nodes.child.item(at))[states.SEATS] < seats
+            left, still_twins, *_ = self._header(self._nodes.child.item(at))
+            deaths |= left < seats
+            # Where twins are told apart for no public reason, the lot must say which is which.
+            parted = 0 if still_twins else _twins_left(twins, colouring, seats)
             for facts, image in self._images(pattern, colouring, twins, seats):
                 if self._meaning.live.branches[at]:
                     own = tuple(map(image.index, notes))
-                    heard[facts] += (
-                        self._follow(node, branch, unpacked(order, seats), own).after(image),
-                    )
+                    onward = self._follow(node, branch, unpacked(order, seats), own)
+                    if parted:
+                        onward = shuffling(self._table, seats, parted, onward)
+                    heard[facts] += (onward.after(image),)
                 else:
                     lost.append(facts)
         read = {}
@@ -261,6 +264,11 @@ def _shortened(read: dict[Facts, Exits], heard: dict[Facts, Exits]) -> dict[Fact
         if shorter.setdefault(tuple([fact for fact in facts if fact in told]), exits) != exits:
             return heard | read
     return shorter
+
+
+def _twins_left(twins: int, colouring: int, seats: int) -> int:
+    colours = unpacked(colouring, seats if twins else 0)
+    return twins & sum((colours[at] == colours[at - 1]) << at for at in range(1, len(colours)))
 
 
 def _moved(facts: Facts, image: Order) -> Facts:

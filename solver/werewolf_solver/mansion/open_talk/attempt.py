@@ -21,8 +21,10 @@ from werewolf_solver.mansion.graph.tabulation import Tabulation
 from werewolf_solver.mansion.graph.thinning import thinned
 from werewolf_solver.mansion.graph.writer import first_actions, write
 
-MOST_ENTRIES = 25_000_000
+MOST_ENTRIES = 30_000_000
 """Of one profile's nodes. Training takes about 70 bytes for each."""
+_MOST_WITH_SECRETS = 3_000_000
+"""Of a whole graph where roles hide: the adversary's table grows with it, and must be written."""
 _SMALL_ENTRIES = 50_000
 _ITERATIONS, _MORE_ITERATIONS = 24, 3
 _FEWEST_CLONES, _ENTRIES_PER_CLONE = 2000, 400
@@ -159,9 +161,11 @@ class Attempt:
     def _broaden(self, control: Control) -> bool:
         """Start afresh on the next broader graph. False if there is none that fits."""
         atlas, built = None, len(self._learner.atlas.graph.entry_joint) if self._learner else 0
-        if self._broader and _LEAST_GROWTH * built <= MOST_ENTRIES:
+        secrets = self._broader == [EVERY_ACTION] and not self.table.game.informed
+        room = _MOST_WITH_SECRETS if secrets else MOST_ENTRIES
+        if self._broader and _LEAST_GROWTH * built <= room:
             with suppress(TooWideError):
-                atlas = build(self._opening, self._broader.pop(0), MOST_ENTRIES, control)
+                atlas = build(self._opening, self._broader.pop(0), room, control)
         if atlas is None:
             self._broader = []
             return False

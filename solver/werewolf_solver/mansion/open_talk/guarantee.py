@@ -21,13 +21,16 @@ from werewolf_solver.mansion.open_talk.size import check_size
 _THREADS = 2
 _MOST_PLAYERS_WITH_NOTES = 6
 _MOST_THINNING = 0.005
+_AHEAD = 0.01
 _ROUNDING = 1e-14
 _PROOF_ROOM = 1e-7
 """A proof needs each plan to stay above the upper bound, or else to keep all moves that count."""
 _MOST_WORK = 6e10
 """Entries times iterations, after which a run without a time limit ends: about ten minutes."""
 _MOST_ENTRIES = 90_000_000
-"""In training at once: about 5 GiB."""
+"""Of all profiles that are still in training."""
+_MOST_AT_ONCE = 40_000_000
+"""Of the profiles that share a round: about 3 GiB."""
 _UNBUILT_ENTRIES = 500_000
 _MOST_ROUNDS = 200
 _HONEST_ROUNDS = 12
@@ -70,19 +73,25 @@ def attempts(
         while True:
             lower, upper = min(a.lower for a in every), min(a.upper for a in every)
             control.report(f"Village's guarantee between {lower:.6f} and {upper:.6f}")
+            for attempt in every:
+                if not _is_open(attempt, upper, tolerance):
+                    attempt.release()
+            goal = upper
+            if upper == 1:  # With no upper bound to pass, a plan need only stay ahead of the rest.
+                goal = min(1.0, min((a.lower for a in every if a.plan), default=1) + _AHEAD)
             waiting = sorted(
-                (a for a in every if _is_open(a, upper, tolerance)), key=attrgetter("lower")
+                (a for a in every if _is_open(a, goal, tolerance)), key=attrgetter("lower")
             )
-            for attempt in set(every) - set(waiting):
-                attempt.release()
             if not waiting or control.stopped or _is_spent(every, control):
                 break
             whole = [attempt for attempt in waiting if attempt.gives_upper_bounds]
             batch = list(dict.fromkeys([waiting[0], *whole[:1], *waiting]))[:_THREADS]
+            if sum(attempt.entries for attempt in batch) > _MOST_AT_ONCE:
+                del batch[1:]
             largest = max(attempt.entries or _UNBUILT_ENTRIES for attempt in batch)
             rounds = [min(4, largest // a.entries) if a.entries else 1 for a in batch]
             rivals = whole[0].lower if whole else 1.0
-            list(threads.map(partial(advance, upper=upper, rivals=rivals), batch, rounds))
+            list(threads.map(partial(advance, upper=goal, rivals=rivals), batch, rounds))
         list(threads.map(lambda attempt: _finish(attempt, lower, upper, tolerance, exact), every))
     return every
 
