@@ -3,6 +3,7 @@
 import pytest
 
 from werewolf_solver.cli import summary_three_sided
+from werewolf_solver.formats.result import result_config
 
 THREE = ("--set", "analysis=three_sided")
 SMALL = (
@@ -56,7 +57,7 @@ def test_no_time_gives_bounds_and_no_range(run_solve):
     run = run_solve("--config", "mansion9", *THREE, "--time-limit", "0", "--starts", "3", "--json")
     assert (run.code, run.json["converged"], run.json["details"]["range"]) == (3, False, None)
     assert max(run.json["deviation_gain"].values()) > 0.1
-    text = "\n".join(summary_three_sided.lines(run.json))
+    text = "\n".join(summary_three_sided.lines(result_config(run.json), run.json))
     assert "No equilibrium was reached" in text
     assert "0 of 3 starts converged (1 ran before the stop)" in text
 
@@ -65,7 +66,7 @@ def test_no_time_gives_bounds_and_no_range(run_solve):
 def test_a_gain_is_rounded_up(run_solve, gain, shown):
     result = run_solve(*SMALL, "--method", "cfr", "--json").json
     result["deviation_gain"]["village"] = gain
-    assert f"gains at most {shown}" in summary_three_sided.lines(result)[1]
+    assert f"gains at most {shown}" in summary_three_sided.lines(result_config(result), result)[1]
 
 
 @pytest.mark.parametrize(

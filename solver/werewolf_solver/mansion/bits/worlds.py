@@ -14,7 +14,6 @@ from werewolf_solver.engine.jit import kernel
 
 WORDS: Final = (*ROLES, NOT_WEREWOLF)
 VILLAGER, SEER, MEDIUM, KNIGHT, WEREWOLF, FOX, CLEARED = range(len(WORDS))
-MAX_SEATS: Final = 15
 SEATS: Final = 0xFFFF
 FOX_AT: Final = 16
 SEER_FOUND_AT: Final = 32
@@ -111,19 +110,6 @@ def reseated(values: int, living: int, new_seats: int) -> int:
         seat = lowest(living)
         result |= entry(values, seat) << 4 * entry(new_seats, seat)
         living &= living - 1
-    return result
-
-
-@kernel
-def packed(world: int, twins: int) -> int:
-    """The world with the Werewolves, then the Fox, in the first of the interchangeable seats."""
-    result = world & ~(twins | twins << FOX_AT)
-    free = twins
-    for _ in range(count(world & twins)):
-        result |= free & -free
-        free &= free - 1
-    if world >> FOX_AT & twins:
-        result |= (free & -free) << FOX_AT
     return result
 
 

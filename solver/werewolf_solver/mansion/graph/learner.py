@@ -1,23 +1,25 @@
 """Strategies on one graph: trained by CFR, measured by best responses, and given memory."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from werewolf_solver._run import Control
-from werewolf_solver.mansion.graph import memory, search, training, values
+from werewolf_solver.mansion.graph import first_moves, memory, search, training, values
 from werewolf_solver.mansion.graph.expand import Floats, Indices
 from werewolf_solver.mansion.graph.graph import Atlas, ranges
 from werewolf_solver.mansion.graph.nodes import (
     Nodes,
     Strategies,
     by_state,
+    cut_short,
     one_per_state,
     positions,
     sizes,
     with_clones,
 )
+from werewolf_solver.mansion.graph.records import Ints
 
 _DISCOUNT_POWER = 2.3
 _AVERAGE_POWER = 3
@@ -62,18 +64,31 @@ class Judge:
 
     def respond(self, side: int, play: Strategies, floor: Floats | None = None) -> Response:
         """A side's best response. `floor` is what one strategy of the side is known to get."""
+        searched = self._search(side, play, self.expected(side, play) if floor is None else floor)
+        value = search.best_response(self.atlas.graph, self.nodes, searched, 0, 0)
+        return Response(value, searched)
+
+    def respond_by_claim(
+        self, side: int, play: Strategies, floor: Floats, control: Control
+    ) -> tuple[Floats, Response]:
+        """A liar's payoff after each move of the first stage: the `floor`, and a bound at best."""
+        searched, found = self._search(side, play, floor), np.zeros((2, self.nodes.moves[1]))
+        searched.allowance[0] *= not control.stopped
+        first_moves.value_each(self.atlas.graph, self.nodes, searched, found)
+        return found, Response(float(found[1].max()), searched)
+
+    def _search(self, side: int, play: Strategies, floor: Floats) -> search.Search:
         graph, depth = self.atlas.graph, _STAGES_PER_SEAT * self.atlas.opening.table.seats
-        floor = self.expected(side, play) if floor is None else floor
         beliefs = min(_BELIEFS, 1 << (4 * self.entries + 1).bit_length())
         searched = search.new_search(
             graph, side, play, self.told(side, play), floor, beliefs, depth
         )
         searched.allowance[0], searched.beliefs[0, 0] = 4 * _BELIEFS, 1.0
-        return Response(search.best_response(graph, self.nodes, searched, 0, 0), searched)
+        return searched
 
 
 class Learner:
-    """The state of CFR on one graph."""
+    """The state of CFR on one graph. `payoffs` are by side and winner."""
 
     def __init__(self, atlas: Atlas, payoffs: Floats) -> None:
         self.atlas, self._payoffs = atlas, payoffs
@@ -83,6 +98,8 @@ class Learner:
         moves = positions(by_state(atlas.graph).moves, self.nodes.state)
         usual = atlas.graph.move_default[moves].astype(float)
         self._now = self._normalised(Strategies(self._zeros().plan, usual))
+        self._frozen = False
+        self._first: Indices | None = None
 
     def _settle(self, nodes: Nodes) -> None:
         """Take these nodes, and start the average afresh."""
@@ -108,19 +125,63 @@ class Learner:
             _normalised(weights.reply, self._infoset_moves, floor),
         )
 
-    def train(self, iterations: int, control: Control) -> None:
-        """Iterate, in slices short enough to notice a stop."""
-        lists, sums = training.flatten(self.atlas.graph, self.nodes)
-        learnt = self._now, self._regrets, self._totals
-        training.begin(lists, sums, self._now)
+    def scramble(self, random: np.random.Generator) -> None:
+        """Go on from strategies that are drawn by lot."""
+        drawn = (random.exponential(size=len(now)) ** 3 for now in self._now)
+        self._now = self._normalised(Strategies(*drawn))
+
+    def aim(self, payoffs: Floats) -> None:
+        """Play for other payoffs from now on."""
+        self._payoffs = self.judge.payoffs = payoffs
+
+    def open_with(self, chances: Floats, mixed: Iterable[tuple[int, int, int]] = ()) -> None:
+        """Fix the moves of the first stage, but for the `mixed`: each a side and a range."""
+        self._now.reply[: len(chances)] = chances
+        self._first = np.array([(0, *row) for row in mixed], np.uint32).reshape(-1, 4)
+
+    def freeze(self, floor: float) -> None:
+        """Keep the shared nodes to their average. The others are few, and so they train fast."""
+        self._now, self._frozen = self.average(floor), True
+        self._totals, self._averaged = self._zeros(), 0
+
+    def train(self, iterations: int, control: Control) -> int:
+        """Iterate, in slices short enough to notice a stop. Returns the entries of an iteration."""
+        nodes, whole = self.nodes, (self._now, self._regrets, self._totals)
+        if not self._frozen:
+            return self._iterate(nodes, whole, self._payoffs, iterations, control)
+        chosen = np.flatnonzero(~nodes.shared).astype(np.uint32)
+        part, ends = cut_short(nodes, chosen)
+        worlds, learnt = positions(nodes.worlds, ends), [one.of(nodes, chosen) for one in whole]
+        sides = range(len(self._payoffs))
+        payoffs = np.array([self.judge.expected(side, self._now)[worlds] for side in sides])
+        entries = self._iterate(part, learnt, payoffs, iterations, control)
+        for one, trained in zip(whole, learnt, strict=True):
+            one.put(nodes, chosen, trained)
+        return entries
+
+    def _iterate(
+        self,
+        nodes: Nodes,
+        learnt: Sequence[Strategies],
+        payoffs: Floats,
+        iterations: int,
+        control: Control,
+    ) -> int:
+        lists, sums = training.flatten(self.atlas.graph, nodes)
+        if self._first is not None:
+            later = lists.infosets[lists.infosets[:, 0] > 0]
+            lists = lists._replace(infosets=np.concatenate([self._first, later]))
+        (now, regrets, totals), entries = learnt, len(lists.entries)
+        training.begin(lists, sums, now)
         while iterations and not control.stopped:
-            steps = 1.0 + np.arange(min(iterations, 1 + _ENTRIES_PER_SLICE // (1 + self.entries)))
+            steps = 1.0 + np.arange(min(iterations, 1 + _ENTRIES_PER_SLICE // (1 + entries)))
             ages = (self._age + steps) ** _DISCOUNT_POWER
             schedule = np.stack([ages / (ages + 1), (self._averaged + steps) ** _AVERAGE_POWER], 1)
-            training.iterate(lists, sums, *learnt, self._payoffs, schedule)
+            training.iterate(lists, sums, now, regrets, totals, payoffs, schedule)
             self._age += len(steps)
             self._averaged += len(steps)
             iterations -= len(steps)
+        return entries
 
     def average(self, floor: float) -> Strategies:
         """The average strategies since the nodes last changed, without their faintest moves."""
@@ -139,9 +200,12 @@ class Learner:
             limit = int(clones.size[0]) + most
             memory.add_clones(self.atlas.graph, old, response.search, gain, clones, limit, room)
         if clones.size[0]:
-            nodes, sources = with_clones(self.atlas, old, memory.clones_in(clones))
-            self._now, self._regrets = self._now.of(old, sources), self._regrets.of(old, sources)
-            self._settle(nodes)
+            self._clone(memory.clones_in(clones))
+
+    def _clone(self, clones: Ints) -> None:
+        old, (nodes, sources) = self.nodes, with_clones(self.atlas, self.nodes, clones)
+        self._now, self._regrets = self._now.of(old, sources), self._regrets.of(old, sources)
+        self._settle(nodes)
 
 
 def _normalised(weights: Floats, starts: Indices, floor: float) -> Floats:

@@ -14,6 +14,7 @@ from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver.mansion.graph.expand import Floats, Indices
 from werewolf_solver.mansion.graph.graph import Atlas, Flags, Graph, ranges
 from werewolf_solver.mansion.graph.records import Ints
+from werewolf_solver.mansion.graph.states import END
 
 
 class Nodes(NamedTuple):
@@ -40,6 +41,11 @@ class Strategies(NamedTuple):
         actions, moves = positions(nodes.actions, chosen), positions(nodes.moves, chosen)
         return Strategies(self.plan[actions], self.reply[moves])
 
+    def put(self, nodes: Nodes, chosen: Indices, part: "Strategies") -> None:
+        """Write back what `of` gave."""
+        self.plan[positions(nodes.actions, chosen)] = part.plan
+        self.reply[positions(nodes.moves, chosen)] = part.reply
+
 
 @dataclass(frozen=True)
 class Strategy:
@@ -49,6 +55,8 @@ class Strategy:
     nodes: Nodes
     side: int
     chances: NDArray[Any]
+    against: Strategies | None = None
+    """Everyone's strategies, if the side need only be ready for one other to deviate from them."""
 
     @property
     def starts(self) -> Indices:
@@ -95,6 +103,21 @@ def one_per_state(atlas: Atlas) -> Nodes:
     """The nodes of strategies that see only the state."""
     nodes = by_state(atlas.graph)
     return rearranged(atlas, nodes, nodes.state, atlas.places > 0, nodes.child)[0]
+
+
+def cut_short(nodes: Nodes, chosen: Indices) -> tuple[Nodes, Indices]:
+    """The chosen nodes, and then as ends of the game the others that they lead to; and those."""
+    child = nodes.child[positions(nodes.branches, chosen)]
+    ends = np.setdiff1d(child, chosen)
+    kept, number = np.concatenate([chosen, ends]), np.empty(len(nodes.state), np.uint32)
+    number[kept] = np.arange(len(kept))
+    actions, branches, moves = (
+        ranges(np.pad(sizes(ranged, chosen), (0, len(ends))))
+        for ranged in (nodes.actions, nodes.branches, nodes.moves)
+    )
+    state = np.pad(nodes.state[chosen], (0, len(ends)), constant_values=END)
+    worlds = ranges(sizes(nodes.worlds, kept))
+    return Nodes(state, nodes.shared[kept], worlds, actions, branches, moves, number[child]), ends
 
 
 def with_clones(atlas: Atlas, nodes: Nodes, clones: Ints) -> tuple[Nodes, Indices]:

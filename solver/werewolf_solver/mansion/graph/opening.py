@@ -68,9 +68,17 @@ class Claim(NamedTuple):
 
 
 class Opening:
-    """The first stage, when the sides keep to some of their moves."""
+    """The first stage, when the sides keep to some of their moves.
 
-    def __init__(self, table: Tabulation, allowed: Allowed) -> None:
+    `select` may leave out some combinations of those. Moves are numbered in the order it gives.
+    """
+
+    def __init__(
+        self,
+        table: Tabulation,
+        allowed: Allowed,
+        select: Callable[[list[Outcome]], list[Outcome]] = list,
+    ) -> None:
         self.table, game = table, table.game
         deck = cards(game.config)
         deal = tuple(Fact(IS, seat, word=card) for seat, card in enumerate(deck))
@@ -81,7 +89,7 @@ class Opening:
         """The pattern of each branch."""
         self._chances: dict[int, dict[Any, Fraction]] = {}
         with table.lock:
-            found = outcomes(game, self._world, None, allowed)
+            found = select(outcomes(game, self._world, None, allowed))
             self._sort(found)
         sent = max(sum(claim in game.rules.night for claim in one.after.claims) for one in found)
         self.joint_orders: int = (table.seats - 2) ** sent

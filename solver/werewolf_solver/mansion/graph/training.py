@@ -16,6 +16,7 @@ from werewolf_solver.mansion.graph.expand import Floats, Indices
 from werewolf_solver.mansion.graph.graph import Graph
 from werewolf_solver.mansion.graph.nodes import Nodes, Strategies, sizes
 from werewolf_solver.mansion.graph.records import Ints, mix, signed, wrapped
+from werewolf_solver.mansion.graph.states import END
 
 _NOISE = 1e-12
 """Regrets below this share of the value are rounding, and must not make a strategy lopsided."""
@@ -93,6 +94,21 @@ def flatten(graph: Graph, nodes: Nodes) -> tuple[Lists, Sums]:
     return lists._replace(infosets=lists.infosets[:infosets]), sums
 
 
+@inner
+def _digest(graph: Graph, branch: int) -> int:
+    """Of where a branch leads, in how many ways, and who wins if that is the end."""
+    child, first, end = (
+        graph.branch_child[branch],
+        graph.branch_entries[branch],
+        graph.branch_entries[branch + 1],
+    )
+    digest = wrapped(mix(signed(child) + 1), signed(end - first), 0)
+    if child == END:
+        for at in range(first, end):
+            digest = wrapped(digest, 1, mix(signed(graph.entry_world[at])))
+    return digest
+
+
 @lean
 def _write_out(graph: Graph, nodes: Nodes, lists: Lists, digests: Ints) -> int:
     """Fill the lists. Returns how many information sets have a choice."""
@@ -109,8 +125,7 @@ def _write_out(graph: Graph, nodes: Nodes, lists: Lists, digests: Ints) -> int:
             for at in range(graph.action_links[action], graph.action_links[action + 1]):
                 lists.links[link, 0], lists.links[link, 1] = number, base + graph.link_branch[at]
                 branch = branches + graph.link_branch[at]
-                size = signed(graph.branch_entries[branch + 1] - graph.branch_entries[branch])
-                digest = wrapped(mix(signed(graph.branch_child[branch]) + 1), size, digest)
+                digest = wrapped(digest, 1, _digest(graph, branch))
                 link += 1
             # A clash of digests only ties two actions needlessly: any strategy gives true bounds.
             digests[local], tie = digest, 0 if nodes.shared[node] else local
@@ -284,11 +299,13 @@ def iterate(
 ) -> None:
     """Run an iteration for each row of `schedule`: its regret discount and averaging weight.
 
-    The sides take turns, the Village last. `payoffs` are by side and winner.
+    The sides take turns, the Village last. `payoffs` are by side, and by the last of the worlds.
     """
     for step in range(len(schedule)):
         keep, weight = schedule[step, 0], schedule[step, 1]
         for side in range(1, len(payoffs)):
+            if not _has_choice(lists, side):
+                continue
             _end_values(sums.values, payoffs[side])
             _improve_reply(
                 lists, sums, side, keep, weight, (now.reply, regrets.reply, totals.reply)
@@ -298,6 +315,14 @@ def iterate(
         _end_values(sums.values, payoffs[VILLAGE])
         _improve_plan(lists, sums, keep, weight, (now.plan, regrets.plan, totals.plan))
         _weigh_branches(lists, now.plan, sums)
+
+
+@inner
+def _has_choice(lists: Lists, side: int) -> bool:
+    for infoset in range(len(lists.infosets)):
+        if lists.infosets[infoset, 1] == side:
+            return True
+    return False
 
 
 @inner
