@@ -1,6 +1,7 @@
 """The full deck's open guarantee, computed afresh: 1e-4 within 60 seconds and 1.5 GiB.
 
 python benchmarks/mansion.py [--rounds N]
+python benchmarks/mansion.py --against PYTHON   ratios to the version that another Python has
 """
 
 import argparse
@@ -44,12 +45,37 @@ def printed(rounds: int) -> bool:
     return all_met
 
 
+def compared(rounds: int, other: str) -> None:
+    """The two versions take turns, once each has compiled its kernels."""
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for name, flags in (("Bounds only", ()), ("With tables", ("--out",))):
+            ours, theirs = [], []
+            for number in range(rounds + (not flags)):
+                for runs, interpreter in ((ours, sys.executable), (theirs, other)):
+                    out = [f"{flag}={folder}/{number}-{runs is ours}" for flag in flags]
+                    runs.append(python(*MANSION, *out, interpreter=interpreter))
+            ratios = (
+                Ratio(*([getattr(run, cost) for run in runs[-rounds:]] for runs in (ours, theirs)))
+                for cost in ("wall_seconds", "seconds", "gibibytes")
+            )
+            wall = median((run.wall_seconds for run in ours[-rounds:]), 1)
+            rows.append([name, wall, f"{ours[-1].gibibytes:.2f}", *map(str, ratios)])
+    header = ["Run", "Wall, s", "GiB", "Wall ratio", "CPU ratio", "Memory ratio"]
+    print(table("The full deck, this version over the other", header, rows))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--rounds", type=int, default=3)
-    sys.exit(not printed(parser.parse_args().rounds))
+    parser.add_argument("--against", metavar="PYTHON", help="an interpreter with another version")
+    given = parser.parse_args()
+    if given.against:
+        compared(given.rounds, given.against)
+    else:
+        sys.exit(not printed(given.rounds))
 
 
 if __name__ == "__main__":

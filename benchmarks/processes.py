@@ -21,12 +21,12 @@ class Finished(NamedTuple):
     err: str
 
 
-def python(*arguments: str, **environment: str) -> Finished:
+def python(*arguments: str, interpreter: str = sys.executable, **environment: str) -> Finished:
     """Run Python, and take its time and peak memory. A solve may end at a limit."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         began = time.monotonic()
         process = subprocess.Popen(
-            [sys.executable, *arguments], stdout=out, stderr=err, env=os.environ | environment
+            [interpreter, *arguments], stdout=out, stderr=err, env=os.environ | environment
         )
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.monotonic() - began

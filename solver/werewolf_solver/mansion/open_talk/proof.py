@@ -38,7 +38,7 @@ _SURE = 1 - 1e-6
 def prove(attempts: list[Attempt], control: Control) -> list[ProfileBounds]:
     """Each profile's bounds. Those that could not be proven in fractions are left as floats."""
     proof = _Proof(attempts)
-    with suppress(TimeoutError):
+    with suppress(TimeoutError, OverflowError):
         proof.round_plans(control)
         proof.close(Budget(control, _SECONDS))
     return proof.bounds()

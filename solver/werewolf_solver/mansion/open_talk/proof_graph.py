@@ -13,7 +13,6 @@ from werewolf_solver.engine.rational import Rational, rational
 from werewolf_solver.mansion.graph.expand import Indices
 from werewolf_solver.mansion.graph.graph import Graph, ranges
 from werewolf_solver.mansion.graph.nodes import Strategy, positions, rearranged, sizes
-from werewolf_solver.mansion.graph.states import END
 
 _LARGEST_DENOMINATOR = 1 << 25
 """Two fractions with no larger ones differ by more than a float's rounding."""
@@ -39,12 +38,11 @@ class Stage(NamedTuple):
 
 
 class Reader:
-    """Reads each state's moves once, when they are first needed."""
+    """Reads each state's stage once, when it is first needed."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.won = END
-        self.moves = cache(self._read)
+        self.stage = cache(self._read)
 
     def _read(self, state: int) -> Stage:
         graph = self.graph
@@ -79,7 +77,8 @@ class Reader:
 @cache
 def _exactly(share: float) -> Rational:
     exact = Fraction(share).limit_denominator(_LARGEST_DENOMINATOR)
-    assert float(exact) == share
+    if float(exact) != share:
+        raise OverflowError("a chance has too long a denominator to be read from a float")
     return rational(exact)
 
 

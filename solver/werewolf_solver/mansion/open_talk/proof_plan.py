@@ -17,6 +17,7 @@ from werewolf_solver._run import Control
 from werewolf_solver.engine.elimination import Sparse, dot
 from werewolf_solver.engine.rational import ONE, ZERO, Rational, fraction, rational
 from werewolf_solver.mansion.graph.nodes import Strategy
+from werewolf_solver.mansion.graph.states import END
 from werewolf_solver.mansion.open_talk.proof_graph import Graft, Move, Reader, Stage, grafted
 from werewolf_solver.mansion.open_talk.proof_program import UNIT, Program, add_to
 from werewolf_solver.mansion.rational import rounded
@@ -54,9 +55,9 @@ class Secured:
         """The Village's chance from the start."""
         return fraction(self.value(0, 0))
 
-    def moves(self, node: int) -> Stage:
-        """The moves of a node's state."""
-        return self._reader.moves(int(self.plan.nodes.state[node]))
+    def stage(self, node: int) -> Stage:
+        """The stage of a node's state."""
+        return self._reader.stage(int(self.plan.nodes.state[node]))
 
     def chances(self, node: int) -> list[Fraction]:
         """The plan at one node."""
@@ -71,9 +72,9 @@ class Secured:
         """The chance of each branch that the plan can take."""
         if self._control.stopped:
             raise TimeoutError
-        moves = self.moves(node)
+        stage = self.stage(node)
         weights: Sparse = {}
-        for branches, chance in zip(moves.actions, self.chances(node), strict=True):
+        for branches, chance in zip(stage.actions, self.chances(node), strict=True):
             if chance:
                 add_to(weights, dict.fromkeys(branches, ONE), rational(chance))
         return weights
@@ -87,9 +88,9 @@ class Secured:
         return total
 
     def _value(self, node: int, world: int) -> Rational:
-        if self.plan.nodes.state[node] == self._reader.won:
+        if self.plan.nodes.state[node] == END:
             return ONE
-        infosets = self.moves(node).infosets[world]
+        infosets = self.stage(node).infosets[world]
         return sum((min(self.move_value(node, move) for move in one) for one in infosets), ZERO)
 
 
@@ -142,7 +143,7 @@ class Trunk:
         actions = [at for at, chance in enumerate(chances) if chance or self._every_action]
         history.played = dict(zip(actions, self._program.split(reach, len(actions)), strict=True))
         history.reach, history.values, history.rows = defaultdict(dict), {}, {}
-        links = self._secured.moves(history.node).actions
+        links = self._secured.stage(history.node).actions
         for action, part in history.played.items():
             for branch in links[action]:
                 add_to(history.reach[branch], part, ONE)
@@ -153,7 +154,7 @@ class Trunk:
         """A form that is at most what the Village secures in one world, times its own reach."""
         if world not in history.values:
             total = history.values[world] = {}
-            for infoset in self._secured.moves(history.node).infosets[world]:
+            for infoset in self._secured.stage(history.node).infosets[world]:
                 if len(infoset) == 1:
                     add_to(total, self._move_value(history, infoset[0]), ONE)
                 elif all(move.entries for move in infoset):
@@ -202,7 +203,7 @@ class Trunk:
         """The moves of the program's own adversary; past the trunk, those of a best response."""
         secured, node = self._secured, history.node
         for world in worlds:
-            for infoset in secured.moves(node).infosets[world]:
+            for infoset in secured.stage(node).infosets[world]:
                 if infoset[0].number in history.rows:
                     yield from (s for s in infoset if prices[history.rows[s.number]] > _LEAST_PRICE)
                 elif all(move.entries for move in infoset):

@@ -17,7 +17,7 @@ from werewolf_solver.engine.rational import ONE, Rational, fraction
 from werewolf_solver.mansion.graph.graph import Atlas, Flags
 from werewolf_solver.mansion.graph.learner import ADVERSARY
 from werewolf_solver.mansion.graph.nodes import Strategy, by_state
-from werewolf_solver.mansion.graph.states import START
+from werewolf_solver.mansion.graph.states import END, START
 from werewolf_solver.mansion.open_talk.proof_graph import Graft, Move, Reader, grafted
 from werewolf_solver.mansion.open_talk.proof_program import UNIT, Program, add_to
 
@@ -73,11 +73,11 @@ class _Unrolled:
             raise TimeoutError
         if len(self.nodes) > _MOST_NODES or self.program.entries > _MOST_ENTRIES:
             raise _TooLargeError
-        moves = self._reader.moves(state)
+        stage = self._reader.stage(state)
         mixes: list[dict[int, Sparse]] = []
         beliefs: dict[int, Belief] = defaultdict(lambda: defaultdict(dict))
         for world, weight in belief.items():
-            for infoset in moves.infosets[world]:
+            for infoset in stage.infosets[world]:
                 options = self._choices(state, infoset)
                 parts = self.program.split(weight, len(options))
                 mixes.append({move.number: {} for move in infoset})
@@ -88,14 +88,14 @@ class _Unrolled:
         children: dict[int, int] = {}
         worth: dict[int, Sparse] = defaultdict(dict)
         for branch, onward in beliefs.items():
-            child = moves.children[branch]
-            if child == self._reader.won or self._is_conceded(child, onward):
+            child = stage.children[branch]
+            if child == END or self._is_conceded(child, onward):
                 for weight in onward.values():
                     add_to(worth[branch], weight, ONE)
             else:
                 children[branch], scale = self._share(child, onward)
                 add_to(worth[branch], self.nodes[children[branch]].value, scale)
-        self.nodes.append(_Node(state, children, mixes, self._best(moves.actions, worth)))
+        self.nodes.append(_Node(state, children, mixes, self._best(stage.actions, worth)))
         return len(self.nodes) - 1
 
     def _choices(self, state: int, infoset: list[Move]) -> list[Move]:
