@@ -209,7 +209,7 @@ class _Search:
         if not effort.earnest and support != claims.honest:
             mild = all(choice in self._mild(claims.side[choice]) for choice in support)
             most = _MILD_ENTRIES if mild else _CHEAP_ENTRIES
-        if _LEAST_GROWTH * self._honest_entries > most and support != claims.honest:
+        if self._honest_entries * (1 if support == claims.honest else _LEAST_GROWTH) >= most:
             return None
         joints = parts_of(claims, support)[0].joints
         game = Subgame.built(claims, joints, support, EVERY_ACTION, effort, most)
