@@ -1,8 +1,8 @@
 """The Village's actions in a public position: all that can matter, or a promising few.
 
 A *breadth* is how many claimed Seers get a suspect of their own to look at. The others follow the
-first, the claimed Knights all guard one player who claims a role, and a shortlist holds such
-players or everyone. That restricts only the Village, so it proves lower bounds and no others.
+first, the claimed Knights all guard one player who claims a role, and a shortlist holds one such
+player or everyone. That restricts only the Village, so it proves lower bounds and no others.
 """
 
 from collections.abc import Iterator
@@ -16,9 +16,11 @@ from werewolf_models.mansion.game import Mansion
 from werewolf_models.mansion.position import Position
 
 ONE_GUARD: Final = 0
-"""As 1, but with no choice of guard or shortlist. It serves where many lies expose the liars."""
+"""As 1, but with no choice of guard. That serves where several lies expose the liars."""
 EVERY_ACTION: Final = 99
 """The breadth that leaves the Village free."""
+_FEW_SEATS: Final = 6
+"""Among more, a shortlist of everyone ends so many twins that it triples the graph."""
 
 
 class Action(NamedTuple):
@@ -70,14 +72,12 @@ class Actions:
         looks = [options for options in heeded if options[0].kind == say.LOOKS]
         guards = [options for options in heeded if options[0].kind == say.GUARDS]
         leads = [[o for o in own if o.other in roles] or own for own in guards[:1]]
-        rest = [
-            other
-            for other in rest
-            if all(fact.kind != say.SHORTLISTED or fact.seat in roles for fact in other)
-        ]
+        if (Fact(say.EVERYONE_SHORTLISTED),) in rest:
+            rest = [(Fact(say.SHORTLISTED, s),) for s in sorted(roles) if not known_liars >> s & 1]
+            if not rest or len(public.claims) <= _FEW_SEATS:
+                rest.append((Fact(say.EVERYONE_SHORTLISTED),))
         if breadth == ONE_GUARD:
             breadth, leads = 1, [own[:1] for own in leads]
-            rest = [one for one in rest if not one or one[0].kind != say.SHORTLISTED]
         for looked, guarded, other in product(product(*looks[:breadth]), product(*leads), rest):
             followers = chain(_following(looked, looks[breadth:]), _following(guarded, guards[1:]))
             facts = tuple(sorted((*looked, *guarded, *followers, *other)))
