@@ -59,7 +59,7 @@ def without_idle_keys(config: MansionConfig) -> MansionConfig:
 
 
 def tree_only_keys(config: MansionConfig) -> list[str]:
-    """The keys in effect that only the true tree can solve."""
+    """The keys of real tables in effect. With private talk, only the true tree solves them."""
     config, printed = without_idle_keys(config), MansionConfig()
     keys = (*MORE_CARDS, *TABLE_RULES)
     return [key for key in keys if getattr(config, key) != getattr(printed, key)]
