@@ -57,7 +57,8 @@ class Actions:
     def listed(self, public: Position, known_liars: int, breadth: int) -> Iterator[Action]:
         """The actions of one breadth. `known_liars` masks the seats that lie in every world."""
         orders, rest = self._parts(public)
-        # A liar's order has no effect, unless it bars tomorrow's.
+        # A liar's order has no effect, unless it bars tomorrow's, or is all that the liar hears.
+        known_liars *= self._game.rules.open
         heeded = [
             options
             for seat, options in orders.items()

@@ -19,7 +19,7 @@ from werewolf_solver._run import Control
 from werewolf_solver.engine.jit import lean
 from werewolf_solver.mansion.graph.actions import EVERY_ACTION
 from werewolf_solver.mansion.graph.expand import Floats, Indices, Piece, expanded
-from werewolf_solver.mansion.graph.lookup import look_up
+from werewolf_solver.mansion.graph.lookup import Breadth, look_up
 from werewolf_solver.mansion.graph.opening import Opening
 from werewolf_solver.mansion.graph.records import Ints, Records, intern, new_records
 from werewolf_solver.mansion.graph.stage import TooWideError
@@ -73,7 +73,7 @@ class Atlas:
 
     graph: Graph
     opening: Opening
-    breadth: int
+    breadth: Breadth
     records: Records
     first: Piece
     """The piece of START."""
@@ -90,7 +90,7 @@ class Atlas:
             states = states[len(batch.states) :]
 
 
-def build(opening: Opening, breadth: int, most_entries: int, control: Control) -> Atlas | None:
+def build(opening: Opening, breadth: Breadth, most_entries: int, control: Control) -> Atlas | None:
     """The graph of an opening, or None if it is too large or the run is stopped."""
     if breadth == EVERY_ACTION and _ENTRIES_PER_ACTION * opening.joint_orders > most_entries:
         return None

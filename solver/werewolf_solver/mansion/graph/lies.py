@@ -1,8 +1,8 @@
 """A saving: a lie whose worlds lie inside another's only tells the Village more.
 
 The adversary may as well tell the other, and the Village may take the one for the other. That
-holds with one adversary, in a stage where the Village has no move, and between moves that alone
-settle what the Village observes: the adversary learns nothing from those.
+holds with one adversary who hears the talk, in a stage where the Village has no move, and between
+moves that alone settle what the Village observes: the adversary learns nothing from those.
 """
 
 from werewolf_solver.engine.jit import inner
@@ -29,7 +29,7 @@ from werewolf_solver.mansion.graph.sorting import (
     number_of,
 )
 from werewolf_solver.mansion.graph.states import PUBLIC_PATTERN, SEATS, TWINS
-from werewolf_solver.mansion.graph.tabulation import COUNT, WAYS, RuleArrays
+from werewolf_solver.mansion.graph.tabulation import ALOUD, COUNT, SEEN, TURNS, WAYS, RuleArrays
 
 
 @inner
@@ -37,6 +37,8 @@ def read_lies(rules: RuleArrays, state: Ints, total: int, room: Sorted) -> None:
     """Have each group read as the widest that holds it, if the saving applies to this state."""
     rows, groups = room.rows, room.groups
     if state[PUBLIC_PATTERN] or rows.shape[1] > SIGHT + 1:
+        return
+    if rules.outcomes[rows[0, OUTCOME], TURNS + SEEN] != ALOUD:
         return
     settled = room.marks[SIGHTS, :, 1]
     for row in range(total):

@@ -1,5 +1,6 @@
 """Which actions some states have, and which transition each of their worlds takes under each."""
 
+from collections.abc import Callable
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -28,6 +29,10 @@ from werewolf_solver.mansion.graph.tabulation import RuleArrays, Tabulation
 TRANSITION, SEATING = 0, 1
 _MOST_PAIRS: Final = 100_000
 """Of a world and an action, in one batch, unless its first state has more."""
+_MOST_ASKED: Final = 2000
+
+Breadth = int | Callable[[Ints], tuple[int, int]]
+"""One breadth for every state, or else the range of the table's `options` by a state's record."""
 
 
 class Batch(NamedTuple):
@@ -45,20 +50,16 @@ class Batch(NamedTuple):
 
 
 def look_up(
-    table: Tabulation, states: Records, numbers: Ints, breadth: int, control: Control
+    table: Tabulation, states: Records, numbers: Ints, breadth: Breadth, control: Control
 ) -> tuple[Batch, RuleArrays]:
     """A batch of the first of these states, and the table with all that it needs.
 
     Raises TooWideError if the table cannot have that, and TimeoutError at a stop.
     """
-    numbers = numbers[:_MOST_PAIRS]
+    numbers = numbers[: _MOST_PAIRS if isinstance(breadth, int) else _MOST_ASKED]
     starts = states.starts[numbers]
-    keys = states.data[starts[:, None] + np.arange(PUBLIC_PATTERN, KNOWN_LIARS + 1)]
-    keys[keys[:, 0] == 0] = 0
-    distinct, which = np.unique(keys, axis=0, return_inverse=True)
     with table.lock:
-        listed = [table.listed((p, c), liars, breadth) for p, c, liars in distinct.tolist()]
-        spans = np.array(listed)[which.reshape(-1)]
+        spans = _spans(table, states, numbers, breadth)
         options = spans[:, 1] - spans[:, 0]
         most = np.cumsum(options * ((states.starts[numbers + 1] - starts - HEADER) // 2))
         taken = max(1, int(np.searchsorted(most, _MOST_PAIRS)))
@@ -78,6 +79,19 @@ def look_up(
     if not np.diff(rules.first_outcome)[pairs[:, TRANSITION]].all():
         raise TooWideError
     return batch._replace(pairs=pairs), rules
+
+
+def _spans(table: Tabulation, states: Records, numbers: Ints, breadth: Breadth) -> Ints:
+    """The range of each state's options."""
+    starts = states.starts[numbers]
+    if not isinstance(breadth, int):
+        ends = states.starts[numbers + 1].tolist()
+        return np.array([breadth(states.data[a:b]) for a, b in zip(starts, ends, strict=True)])
+    keys = states.data[starts[:, None] + np.arange(PUBLIC_PATTERN, KNOWN_LIARS + 1)]
+    keys[keys[:, 0] == 0] = 0
+    distinct, which = np.unique(keys, axis=0, return_inverse=True)
+    listed = [table.listed((p, c), liars, breadth) for p, c, liars in distinct.tolist()]
+    return np.array(listed)[which.reshape(-1)]
 
 
 @lean

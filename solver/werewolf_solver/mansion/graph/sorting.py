@@ -95,7 +95,8 @@ def number_of(room: Sorted, kind: int, first: int, second: int) -> tuple[int, bo
 
 
 @inner
-def _clear(room: Sorted, things: int) -> None:
+def clear(room: Sorted, things: int) -> None:
+    """Forget every number, and make ready for so many things of each kind."""
     size = 2
     while size < 2 * things:
         size *= 2
@@ -113,7 +114,7 @@ def sort_outcomes(rules: RuleArrays, state: Ints, actions: int, pairs: Ints, roo
     total = 0
     for pair in range(len(pairs)):
         total += first_outcome[pairs[pair, TRANSITION] + 1] - first_outcome[pairs[pair, TRANSITION]]
-    _clear(room, sides * total)
+    clear(room, sides * total)
     room.first_group[:actions] = NONE
     row = pair = 0
     for world in range((len(state) - HEADER) // 2):

@@ -59,6 +59,8 @@ class Outcome(NamedTuple):
     """For each side but the Village."""
     ways: int
     """Its chance, given the sides' moves, is one in so many."""
+    seen: tuple[Facts, ...] = ()
+    """With private talk, for each side but the Village: what it observes beyond its turn."""
 
 
 def taking_note(notes: Notes, turn: Turn, action: Facts) -> Notes:
@@ -74,6 +76,10 @@ def taking_note(notes: Notes, turn: Turn, action: Facts) -> Notes:
     return notes
 
 
+def _since(turn: Turn, knowing: Facts, last: Facts) -> Facts:
+    return tuple(sorted(knowing[len(turn.known) :] + last))
+
+
 def outcomes(
     game: Mansion,
     world: World,
@@ -84,7 +90,7 @@ def outcomes(
 
     `allowed` takes a side and a move, and keeps the sides to some of their moves.
     """
-    start, found = world.position, []
+    start, found, aloud = world.position, [], game.rules.open
     dead, sides = start.roles.count(DEAD), range(1, len(world.notes) + 1)
     known = [(*game.known(start, side), *noted(world.notes[side - 1])) for side in sides]
     idle, unseen = tuple([Turn(facts, ()) for facts in known]), ((),) * len(game.players)
@@ -95,7 +101,8 @@ def outcomes(
         if action and heard:
             heard = tuple([fact for fact in heard if fact not in action])
         if heard or mover == VILLAGE or mover == END or position.roles.count(DEAD) > dead:
-            found.append(Outcome(position, heard, turns, ways))
+            later = () if aloud else tuple(map(_since, turns, knowing, seen[1:]))
+            found.append(Outcome(position, heard, turns, ways, later))
             continue
         knowing = [old + new for old, new in zip(knowing, seen[1:], strict=True)]
         if position.phase == Phase.CLAIM and game.most_claims(position) > _MOST_CLAIMS:

@@ -40,8 +40,11 @@ NEXT, HEARD, COUNT, WAYS, UNNOTED, TURNS = 0, 2, 4, 5, 6, 7
 """The columns of an outcome. NEXT and HEARD are each a pattern and a colouring, and its chance is
 COUNT in WAYS. UNNOTED is the seat list with 1 for each living seat that was singled out in secret,
 if the worlds keep no notes. From TURNS on, each side but the Village has the columns of a turn."""
-KNOWN, MOVE, BY_DEFAULT, TURN_COLUMNS = 0, 2, 4, 5
-"""What the side knows, that with its move, and whether the move is a default one."""
+KNOWN, MOVE, BY_DEFAULT, SEEN, TURN_COLUMNS = 0, 2, 4, 5, 7
+"""What the side knows, that with its move, whether the move is a default one, and what else the
+side observes in the stage."""
+ALOUD: Final = -1
+"""In place of the pattern that is SEEN: the side observes all that the Village does."""
 _MOST_OUTCOMES: Final = 3_000_000
 """With what it takes to number them, about 1 GiB and a few minutes."""
 
@@ -75,6 +78,7 @@ class Tabulation:
         self.options = Rows(3)
         """The actions of every list so far: a pattern, a colouring and the suspects needed."""
         self.listed = cache(self._list_actions)
+        self.chosen = cache(self._add_options)
         self._first_outcome, self._outcomes = Rows(1), Rows(TURNS + TURN_COLUMNS * self.sides)
         self._first_outcome.append((0,))
         self._is_lost = LostWorlds(self.game)
@@ -121,6 +125,12 @@ class Tabulation:
                 self.options.append((*self.patterns.seated(facts, len(position.roles)), suspects))
         return first, len(self.options)
 
+    def _add_options(self, actions: tuple[Seated, ...]) -> tuple[int, int]:
+        """A range of the `options` that has just these actions."""
+        for action in actions:
+            self.options.append((*action, 0))
+        return len(self.options) - len(actions), len(self.options)
+
     def _tabulate(self, pattern: int, action_pattern: int, colouring: int) -> None:
         game, world = self.game, self.patterns.world(pattern)
         seats = len(world.position.roles)
@@ -140,11 +150,14 @@ class Tabulation:
                 secret = set().union(*_notes_after(world.notes, outcome, action or ()))
                 unnoted = packed([seat in secret for seat in range(seats)])
             row: tuple[int, ...] = (*after, *heard, outcome.ways, unnoted)
-            for turn in outcome.turns:
+            for side, turn in enumerate(outcome.turns):
                 if unheeded:
                     known = [f for f in turn.known if f.other == NOBODY or f.seat not in unheeded]
                     turn = turn._replace(known=tuple(known))
-                row += self._turn(turn, seats)
+                seen = (
+                    self.patterns.seated(outcome.seen[side], seats) if outcome.seen else (ALOUD, 0)
+                )
+                row += self._turn(turn, seats) + seen
             rows[row] += 1
         for same, count in rows.items():
             self._outcomes.append((*same[:COUNT], count, *same[COUNT:]))
