@@ -3,7 +3,7 @@
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion import past, talk
 from werewolf_models.mansion.death import kill
-from werewolf_models.mansion.facts import NOBODY, NOT_WEREWOLF, VILLAGER, WEREWOLF, Fact, Facts
+from werewolf_models.mansion.facts import NOBODY, VILLAGER, Fact, Facts
 from werewolf_models.mansion.position import Phase, Position
 from werewolf_models.mansion.rules import Rules, Step, count, with_count
 
@@ -122,9 +122,7 @@ def _execute(rules: Rules, position: Position, seat: int, heard: Facts) -> Step:
         after = Position(Phase.ORDER, roles, claims, (), memory)
         return after, rules.to_all((*heard, talk.SKIPPED))
     if medium is not None and medium not in rules.never:
-        found = roles[seat]
-        if rules.config.medium == "side":
-            found = WEREWOLF if found in rules.werewolves else NOT_WEREWOLF
+        found = past.medium_answer(rules, roles[seat])
         if rules.late and rules.is_to_come(medium, memory):
             finder = roles.index(medium) if medium in roles else NOBODY
             memory = past.after_execution(memory, finder, found)

@@ -131,7 +131,7 @@ def draw_lots(rules: Rules, position: Position, drawn: Facts) -> Step:
     if _is_full(rules, position.memory):
         return _lock(rules, position, pending, rules.nothing)
     position = position._replace(pending=pending)
-    dead = _victims(rules, position, NOBODY)
+    dead = victims(rules, position, NOBODY)
     after, seen = _dawn(rules, position, dead, ())
     return after, seen if dead else rules.nothing
 
@@ -169,14 +169,15 @@ def attacks(rules: Rules, position: Position) -> list[Facts]:
 
 def attack(rules: Rules, position: Position, action: Facts) -> Step:
     """The night resolves at once."""
-    dead = _victims(rules, position, action[0].seat)
+    dead = victims(rules, position, action[0].seat)
     if len(dead) == 2 and rules.is_to_come(rules.holder[say.LOOKS], position.memory):
         pending = action + position.pending
         return position._replace(phase=Phase.DAWN, pending=pending), rules.nothing
     return _dawn(rules, position, dead, ())
 
 
-def _victims(rules: Rules, position: Position, attacked: int) -> list[int]:
+def victims(rules: Rules, position: Position, attacked: int) -> list[int]:
+    """Who dies tonight, once every target is set."""
     roles, dead = position.roles, []
     if attacked != NOBODY and not rules.cards[roles[attacked]].survives_attack:
         dead.append(attacked)
@@ -193,13 +194,13 @@ def _victims(rules: Rules, position: Position, attacked: int) -> list[int]:
 def numberings(rules: Rules, position: Position) -> list[Facts]:
     """Either of two who die may get the lower number, so that it does not tell how they died."""
     kind = say.numbered(say.VICTIM, past.dead_count(rules, position) + 1)
-    dead = _victims(rules, position, position.pending[0].seat)
+    dead = victims(rules, position, position.pending[0].seat)
     return [(Fact(kind, seat),) for seat in sorted(dead)]
 
 
 def number_victims(rules: Rules, position: Position, action: Facts) -> Step:
     """The dawn of a night with two victims."""
-    dead = _victims(rules, position, position.pending[0].seat)
+    dead = victims(rules, position, position.pending[0].seat)
     dead.sort(key=lambda seat: seat != action[0].seat)
     return _dawn(rules, position._replace(pending=position.pending[1:]), dead, action)
 

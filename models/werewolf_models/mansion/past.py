@@ -59,6 +59,13 @@ def seer_answer(rules: Rules, role: str) -> str:
     return WEREWOLF if rules.cards[role].seen_as_werewolf else NOT_WEREWOLF
 
 
+def medium_answer(rules: Rules, role: str) -> str:
+    """What a Medium finds of an executed card."""
+    if rules.config.medium == "role":
+        return role
+    return WEREWOLF if role in rules.werewolves else NOT_WEREWOLF
+
+
 def once_out(rules: Rules, position: Position, role: str) -> tuple[Facts, Facts]:
     """The true holder's past, and the memory without all that was kept while the role hid."""
     card, memory = rules.cards[role], position.memory

@@ -85,6 +85,11 @@ class Tabulation:
         self._lost = cache(lambda pattern: self._is_lost(self.patterns.world(pattern).position))
         self._turn = cache(self._seat_turn)
 
+    @property
+    def size(self) -> int:
+        """How many outcomes have been worked out."""
+        return len(self._outcomes)
+
     def arrays(self, control: Control) -> RuleArrays:
         """The table, with the outcomes of every transition that has been numbered.
 
