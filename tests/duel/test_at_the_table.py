@@ -12,9 +12,10 @@ import pytest
 from duel import oracle
 from werewolf_models.config import DuelConfig
 from werewolf_models.duel import match_result
-from werewolf_solver.cli.play_duel import Play, PlayedMatch
+from werewolf_solver.cli.play_duel import Play
 from werewolf_solver.table.dice import Dice
 from werewolf_solver.table.duel import Guide, Match
+from werewolf_solver.table.duel_practice import PlayedMatch
 
 
 @pytest.fixture
@@ -56,8 +57,8 @@ def test_the_opponent_sees_neither_the_card_nor_the_role(saved):
         replies = set()
         for role, card in [("villager", "s"), ("villager", "t"), ("werewolf", "a")]:
             dealt = type("Dealt", (Play,), {"roles": lambda *_, role=role: (role, "villager")})
-            news = dealt(guide, Dice(seed)).enter(PlayedMatch(Match()), card).news
-            replies.add(news[0].split()[-1])
+            game = dealt(guide, Dice(seed))
+            replies.add(next(game.show(game.enter(PlayedMatch(Match()), card))).split()[-1])
         assert len(replies) == 1
         cards |= replies
     assert cards == {"Shield.", "Torch."}
@@ -73,7 +74,8 @@ def test_simulated_play_matches_the_computed_chances(saved, score):
         while not (match := state.match).over:
             advice = guide.advice(match.score, game.roles(match)[0], match.history)
             state = game.enter(state, advice.draw(dice))
-        assert max(choice.cost for choice in state.choices) < 1e-5
+        costs = (max(c.advice.worth.values()) - c.advice.worth[c.cards[0]] for c in state.choices)
+        assert max(costs) < 1e-5
         won += match_result(DuelConfig(), match.score)
     value = oracle.by_score(result["scores"])[score]["value"]
     assert float(won / matches) == pytest.approx(
@@ -171,7 +173,7 @@ def test_a_wrong_source_is_refused(run_solve, saved, tmp_path):
         (["advise", saved()[1], "--set", "days=3"], "--set"),
         (["advise", saved()[1], "--players", "Ann,ann"], "two different names"),
         (["advise", damaged], "damaged"),
-        (["play", "--config", "mansion5"], "takes a Duel"),
+        (["play", "--config", "duel", "--as", "Villager"], "--as is for the Mansion"),
     ]:
         run = run_solve(*arguments)
         assert run.code == 2

@@ -23,7 +23,7 @@ def orders(rules: Rules, position: Position) -> list[Facts]:
     """A target for each claimant of a power, and a shortlist for a Knight who is hidden."""
     living = position.living
     options: list[list[Facts]] = [
-        [(order,) for order in _allowed(position, rules.night[claim], seat, living)]
+        [(order,) for order in open_orders(position, rules.night[claim], seat, living)]
         for seat, claim in enumerate(position.claims)
         if claim in rules.night
     ]
@@ -34,7 +34,7 @@ def orders(rules: Rules, position: Position) -> list[Facts]:
     return jointly(options)
 
 
-def _allowed(position: Position, power: str, seat: int, living: list[int]) -> list[Fact]:
+def open_orders(position: Position, power: str, seat: int, living: list[int]) -> list[Fact]:
     """Any other living player, unless the memory bars that guard."""
     every = (Fact(power, seat, target) for target in living if target != seat)
     return [order for order in every if order not in position.memory]
@@ -109,7 +109,7 @@ def lots(rules: Rules, position: Position) -> list[Facts]:
     for role, power in rules.night.items():
         if role not in roles or not rules.is_hidden(role, memory):
             continue
-        allowed = _allowed(position, power, roles.index(role), position.living)
+        allowed = open_orders(position, power, roles.index(role), position.living)
         if power == say.LOOKS and looks_matter(rules, roles, memory):
             first = [one for one in allowed if Fact(say.LOOKED_AT, one.other) not in memory]
         elif power == say.GUARDS and _is_full(rules, memory):

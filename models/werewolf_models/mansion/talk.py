@@ -93,7 +93,7 @@ def claims(rules: Rules, position: Position, side: int) -> list[Facts]:
     """What a side's members may claim together. Later than day 1, a member may pass instead."""
     ours, late = rules.members(position, side), coming(position)
     if late:
-        return jointly(_late_claims(rules, position, seat, late) for seat in ours)
+        return jointly(late_claims(rules, position, seat, late) for seat in ours)
     single = [role for role in rules.claimable if not rules.cards[role].in_pairs]
     paired = [role for role in rules.claimable if rules.cards[role].in_pairs]
     alone = {seat: _claims_of(rules, position, seat, single) for seat in ours}
@@ -123,7 +123,7 @@ def _claims_of(rules: Rules, position: Position, seat: int, roles: Sequence[str]
     ]
 
 
-def _late_claims(rules: Rules, position: Position, seat: int, late: list[str]) -> list[Facts]:
+def late_claims(rules: Rules, position: Position, seat: int, late: list[str]) -> list[Facts]:
     """Claims are for good, and one who has answered a challenge with the role is bound to it."""
     claim = position.claims[seat]
     if claim in late:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from werewolf_models.config import DuelConfig
 from werewolf_models.duel import (
@@ -10,19 +11,25 @@ from werewolf_models.duel import (
     Pair,
     open_scores,
 )
+from werewolf_models.errors import InputError
 from werewolf_solver.cli.common import echo_lines
 from werewolf_solver.cli.duel_guide import day_line, ending, heading, load_guide
-from werewolf_solver.cli.prompt import COMMANDS, converse
+from werewolf_solver.cli.prompt import COMMANDS, converse, replay
 from werewolf_solver.cli.summary_duel import mix_text, title
 from werewolf_solver.table.dice import Dice
 from werewolf_solver.table.duel import Guide, Match, other_roles
 from werewolf_solver.table.duel_entries import both_cards, score_in, two_names, word_among
 
 
-def advise(config: DuelConfig, folder: Path | None, players: str | None, seed: int | None) -> None:
-    """Run the dialogue to the end of the match."""
+def advise(
+    config: DuelConfig, folder: Path | None, players: str | None, seed: int | None, as_json: bool
+) -> None:
+    """Run the dialogue to the end of the match, or of the input."""
     names = two_names(players)
     adviser = Adviser(load_guide(config, folder), Dice(seed), names)
+    if as_json:
+        replay(adviser, [AdvisedMatch(Match())], adviser.report)
+        return
     echo_lines([title(config), COMMANDS])
     converse(adviser, AdvisedMatch(Match()), undo_at_end=True)
 
@@ -87,7 +94,14 @@ class Adviser:
             own, other = self.names
             yield f"Type both cards: shield torch, or ST, or {other} torch, {own} shield"
 
+    def report(self, state: AdvisedMatch) -> dict[str, Any]:
+        """The object of `--json`."""
+        role = state.role if state.last_cards is None else None
+        return self.guide.report(state.match, role, self.names)
+
     def enter(self, state: AdvisedMatch, entry: str) -> AdvisedMatch:
+        if state.match.over:
+            raise InputError("The match is over.")
         if state.role is None:
             if score := score_in(entry):
                 return AdvisedMatch(state.match.joined_at(self.guide.config, score))

@@ -1,166 +1,223 @@
 """The words and prompts of `solve advise` for the Mansion."""
 
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from werewolf_models.config import MansionConfig
 from werewolf_models.errors import InputError
-from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import NOBODY, Facts
-from werewolf_models.mansion.position import Phase
-from werewolf_solver._api import run
-from werewolf_solver._run import Options
-from werewolf_solver.cli.common import controlled, echo_lines
-from werewolf_solver.cli.prompt import COMMANDS, converse
-from werewolf_solver.formats.following.follower import Follower
-from werewolf_solver.formats.result import read_result
-from werewolf_solver.table.dice import Dice
-from werewolf_solver.table.mansion.advice import MOVES, AdvisedGame, read_plan
-from werewolf_solver.table.mansion.entries import EntryReader, check_followable
+from werewolf_solver.cli.common import echo_lines
+from werewolf_solver.cli.prompt import COMMANDS, converse, replay
+from werewolf_solver.formats.atomic import write_file
+from werewolf_solver.formats.text import read_text
+from werewolf_solver.table.mansion.advice import Advice
+from werewolf_solver.table.mansion.adviser import Adviser
+from werewolf_solver.table.mansion.checks import QUESTIONS
+from werewolf_solver.table.mansion.entries import claim_example, example
 from werewolf_solver.table.mansion.names import Names, listed
-from werewolf_solver.table.mansion.worlds import Worlds, possible_roles
+from werewolf_solver.table.mansion.plans import Result
+from werewolf_solver.table.mansion.record import Record
 
-_DEATHS = {
-    Phase.EXECUTE: "Who is executed",
-    Phase.SHOOT: "Who is shot",
-    Phase.DAWN_SHOOT: "Who is shot",
-    Phase.ATTACK: "Who died in the night",
+_SIDES = {"village": "the Village wins", "werewolves": "the Werewolves win", "fox": "the Fox wins"}
+_BASES = {
+    "plan": "the saved plan",
+    "resolved": "the rest of the game, solved afresh",
+    "estimate": "a rule of thumb, since the rest of the game is too large to solve in time",
 }
-_QUESTIONS = {
-    Phase.CLAIM: "The claims other than Villager",
-    Phase.ORDER: "The orders given",
-    Phase.REPORT: "The reports",
-    **_DEATHS,
-}
-
-
-def advise(
-    config: MansionConfig, folder: Path | None, players: str | None, seed: int | None
-) -> None:
-    """Run the dialogue to the end of the game."""
-    check_followable(config)
-    reader = None if players is None else EntryReader(config, players)
-    result, plan = _solve(config) if folder is None else _load(config, folder)
-    echo_lines([_promise(result), COMMANDS])
-    dice = Dice(seed)
-    start = None if reader is None else AdvisedGame.start(reader, plan, dice)
-    converse(Adviser(config, plan, dice), start, undo_at_end=True)
-
-
-def _load(config: MansionConfig, folder: Path) -> tuple[Mapping[str, Any], Follower]:
-    return read_result(folder), read_plan(config, folder)
-
-
-def _solve(config: MansionConfig) -> tuple[Mapping[str, Any], Follower]:
-    with tempfile.TemporaryDirectory() as scratch:
-        with controlled(None) as control:
-            control.report("Solving. A folder saved with solve --out would start at once.")
-            run(config, Options(), control, Path(scratch))
-        return _load(config, Path(scratch))
-
-
-def _promise(result: Mapping[str, Any]) -> str:
-    try:
-        if result["config"]["analysis"] == "guarantee":
-            lower = int(float(result["village_guarantee"]["lower"]) * 1000 + 1e-9) / 1000
-            return (
-                f"Played by its draws, this plan wins at least {lower:.1%} against any opponents."
-            )
-        rate = result["win_probability"]["village"]
-        return (
-            f"This plan wins {rate:.1%} against the saved Werewolves and Fox; it is no guarantee."
-        )
-    except (LookupError, TypeError, ValueError):
-        raise InputError("result.json is damaged: it does not say what the plan wins") from None
+_MOST_VALUES = 6
+_MOST_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
-class Adviser:
+class Advising:
     """The dialogue. There is no game until the players are named."""
 
-    config: MansionConfig
-    plan: Follower
-    dice: Dice
+    adviser: Adviser
+    seats: Sequence[tuple[str, str]]
+    """The advised player and card, then any partners."""
+    seed: int | None
+    file: Path | None
 
-    def show(self, game: AdvisedGame | None) -> Iterator[str]:
-        if game is None or game.state.phase == Phase.CLAIM:
-            return
-        reader, state = game.reader, game.state
-        verdicts = reader.verdicts(state.ended)
-        if state.phase == Phase.END:
-            yield from ("", f"The game is over: {listed(verdicts, 'or')}.")
-            yield from _roles(reader, state.ended, range(len(reader.names)))
-            return
-        if verdicts:
-            yield f"If the game has ended, type: {listed(verdicts, 'or')}. Otherwise go on."
-        if state.phase == Phase.EXECUTE:
-            yield from ("", f"Day {state.day}. Possible roles:")
-            yield from _roles(reader, state.worlds, state.position.living)
-        elif state.phase == Phase.ORDER:
-            secrecy = " until dawn" if self.config.talk == "open" else ""
-            yield from ("", f"Night {state.day}. Each order is secret{secrecy}.")
-        if state.phase in MOVES:
-            yield from _advice_lines(game)
+    def begin(self, players: str | None) -> list[Record | None]:
+        """The states so far: those of a saved game, or of a new one."""
+        if self.file is None or not self.file.exists():
+            return [None if players is None else self._start(players)]
+        record = self.adviser.resume(Record.from_json(read_text(self.file, _MOST_BYTES).encode()))
+        fresh = self._start(players or ",".join(record.names))
+        seated = (fresh.seat, fresh.card) == (record.seat, record.card)
+        if fresh.names != record.names or (self.seats and not seated):
+            raise InputError(f"{self.file} holds a game with other players, or for another card.")
+        states: list[Record | None] = [record]
+        while record.entries:
+            states.insert(0, record := record.undone())
+        return states
 
-    def question(self, game: AdvisedGame | None) -> str | None:
-        if game is None:
-            return f"The names of the {len(cards(self.config))} players, with commas"
-        phase = game.state.phase
-        if phase == Phase.END:
+    def _start(self, players: str) -> Record:
+        player, card = self.seats[0] if self.seats else (None, None)
+        record = self.adviser.start(players, player, card, self.seed)
+        for player, card in self.seats[1:]:
+            record = self.adviser.enter(record, f"partner {player} {card}")
+        return record
+
+    def keep(self, record: Record | None) -> None:
+        """Save the game, if a file is named."""
+        if self.file is not None and record is not None:
+            write_file(self.file, [record.to_json().decode()])
+
+    def show(self, record: Record | None) -> Iterator[str]:
+        self.keep(record)
+        if record is None:
+            return
+        story, lies = self.adviser.story(record), record.card in self.adviser.liars
+        waiting = [form for form in self.adviser.forms(record) if not form.aside]
+        ends = [form for form in self.adviser.forms(record) if form.step == "over"]
+        if waiting and ends:
+            verdicts = listed([option.label for option in ends[0].fields[0].options], "or")
+            yield f"If the game has ended, type: {verdicts}. Otherwise go on."
+        if waiting and not lies and story.step not in ("execute", "orders", "shoot"):
+            return
+        advice = self.adviser.advise(record)
+        if advice.phase == "over":
+            yield from ("", f"The game is over: {listed(advice.verdicts, 'or')}.")
+            yield from odds_lines(advice, record.names)
+            return
+        if advice.phase == "execute":
+            yield from ("", f"Day {advice.day}. Possible roles:")
+            yield from odds_lines(advice, [n for n in record.names if n not in advice.dead])
+        elif advice.phase == "orders":
+            secrecy = " until dawn" if self.adviser.config.talk == "open" else ""
+            yield from ("", f"Night {advice.day}. Each order is secret{secrecy}.")
+        if advice.moves or advice.phase == "execute":
+            yield from advice_lines(advice, self.adviser.names(record))
+
+    def question(self, record: Record | None) -> str | None:
+        if record is None:
+            return f"The names of the {len(self.adviser.cards)} players, with commas"
+        if all(form.aside for form in self.adviser.forms(record)):
             return None
-        if phase in _DEATHS and self.config.reveal_roles:
-            return f"{_QUESTIONS[phase]}, with the role shown"
-        shown = ", with any role shown" * (phase in _DEATHS and game.reader.game.rules.armed)
-        return _QUESTIONS[phase] + shown + " (ok for the draw)" * (phase in MOVES)
+        story = self.adviser.story(record)
+        question, step = QUESTIONS[story.step], story.step
+        if step == "claims" and story.day:
+            return f"Who claims {listed(story.coming, 'or')}"
+        if step in ("execute", "vote", "shoot", "dawn") and story.config.reveal_roles:
+            return f"{question}, with the role shown"
+        question += ", with any role shown" * (
+            step not in ("claims", "orders", "reports") and story.rules.armed
+        )
+        drawn = step in ("execute", "orders", "shoot") and record.card not in self.adviser.liars
+        return question + " (ok for the draw)" * drawn
 
-    def help(self, game: AdvisedGame | None) -> Iterator[str]:
-        if game is None:
+    def help(self, record: Record | None) -> Iterator[str]:
+        if record is None:
             yield "Type the names in any order, like this: Ann, Bo, Cy"
             return
-        yield f"Type it like this: {game.reader.example(game.state)}"
-        if game.state.phase == Phase.CLAIM:
+        story, names = self.adviser.story(record), self.adviser.names(record)
+        yield f"Type it like this: {example(story, names)}"
+        if story.step == "claims":
             yield "Everyone left out claims Villager. If all do, type: nobody"
-        elif game.state.phase in MOVES:
-            yield "Enter what was really done, even if it is not what was drawn."
+            return
+        yield "Enter what was really done, even if it is not what was drawn."
+        first, second, *_ = *story.living, NOBODY
+        if story.step == "execute" and story.callable:
+            yield f"Or type: call {story.callable[0]}, or: challenge {names[first]}"
+        if story.step in ("execute", "vote") and story.rules.counted:
+            split = f"accuse {names[first]}, " * (story.step == "execute")
+            split += f"{names[first]} votes for {names[second]}, execute {names[second]}"
+            yield f"For a split vote, name all who dissent: {split}"
+        for role in [role for role in story.rules.deck if role in story.rules.night][:1]:
+            late = claim_example(story, names, first, role).replace(" ", " claims ", 1)
+            yield f"A late claim: {late}. To take one back: {names[first]} withdraws"
+        if record.card in story.rules.werewolves:
+            yield f"What only you know: partner {names[second]}, or: attack {names[second]}"
+        if story.day:
+            yield self.adviser.advise(record).assumes
 
-    def enter(self, game: AdvisedGame | None, entry: str) -> AdvisedGame:
-        if game is None:
-            return AdvisedGame.start(EntryReader(self.config, entry), self.plan, self.dice)
-        return game.after(entry)
+    def enter(self, record: Record | None, entry: str) -> Record:
+        return self._start(entry) if record is None else self.adviser.enter(record, entry)
 
-
-def _advice_lines(game: AdvisedGame) -> Iterator[str]:
-    advice, names = game.advice, game.reader.names
-    if advice.guessed > 0:
-        cause = "The game has left the plan" if game.departed else "The plan is silent here"
-        part = "this mix" if advice.guessed == 1 else f"{advice.guessed:.0%} of this mix"
-        yield f"  {cause}: {part} is a rule of thumb, with no guarantee."
-    for shares in advice.parts():
-        ranked = sorted(shares, key=lambda choice: (-round(shares[choice], 9), choice))
-        mix = ", ".join(f"{_target(names, one)} {_percent(shares[one])}" for one in ranked)
-        kind, seat, other, _ = ranked[0][0]
-        verb = kind.split()[0] + " {1}" if other == NOBODY else kind
-        yield f"  Mix: {verb.format(names[seat], mix)}."
-    yield f"  Drawn for you: {names.tell(advice.drawn)}."
-
-
-def _target(names: Names, choice: Facts) -> str:
-    """Whom an order, an execution, a shot or a shortlist is for."""
-    kind, seat, other, _ = choice[0]
-    if other != NOBODY:
-        return names[other]
-    return kind.split()[-1] if seat == NOBODY else names.all(fact.seat for fact in choice)
+    def report(self, record: Record | None) -> dict[str, Any]:
+        """The object of `--json`."""
+        if record is None:
+            raise InputError("name the players with --players")
+        self.keep(record)
+        return self.adviser.advise(record).to_json()
 
 
-def _percent(share: float) -> str:
-    return f"{share:.1%}" if share >= 0.001 else "under 0.1%"
+def advise(dialogue: Advising, players: str | None, as_json: bool) -> None:
+    """Run the dialogue to the end of the game, or of the input."""
+    *earlier, start = states = dialogue.begin(players)
+    if as_json:
+        replay(dialogue, states, dialogue.report)
+        return
+    echo_lines([promise(dialogue.adviser.result), COMMANDS])
+    if start is not None and earlier:
+        echo_lines([f"Resumed after: {'. '.join(dialogue.adviser.tell(start))}."])
+    converse(dialogue, start, earlier=earlier, undo_at_end=True)
 
 
-def _roles(reader: EntryReader, worlds: Worlds, seats: Sequence[int]) -> Iterator[str]:
-    names = reader.names
-    width = max(len(names[seat]) for seat in seats)
-    for seat in seats:
-        yield f"  {names[seat]:<{width}}  {listed(possible_roles(reader.game, worlds, seat), 'or')}"
+def promise(result: Result) -> str:
+    """What the saved plan wins."""
+    rate = result.wins["village"]
+    if result.is_guarantee:
+        lower = int(rate * 1000 + 1e-9) / 1000
+        return f"Played by its draws, this plan wins at least {lower:.1%} against any opponents."
+    return f"This plan wins {rate:.1%} against the saved Werewolves and Fox; it is no guarantee."
+
+
+def odds_lines(advice: Advice, players: Sequence[str]) -> Iterator[str]:
+    """Each player's possible cards, with their chances."""
+    width = max(map(len, players))
+    for name in players:
+        cards = advice.cards[name]
+        odds = [f"{card} {_percent(chance, 0)}" for card, chance in cards.items()]
+        yield f"  {name:<{width}}  {', '.join(odds if len(odds) > 1 else cards)}"
+
+
+def advice_lines(advice: Advice, names: Names) -> Iterator[str]:
+    """What the advice rests on, its values, its mix and the draw."""
+    yield from (f"  {note}" for note in advice.notes)
+    about, basis = "" if advice.exact else "about ", _BASES[advice.basis]
+    covered = "; the guarantee holds" * (advice.guaranteed and advice.basis == "resolved")
+    yield f"  Chance that {_SIDES[advice.side]}: {about}{advice.value:.1%}."
+    yield f"  Basis: {basis}{covered}."
+    if advice.drawn is None:
+        return
+    if advice.phase in ("execute", "shoot") or advice.drawn.entry.step == "secret":
+        yield f"  Worth: {_worths(advice)}."
+    if advice.phase in ("claims", "reports", "answer"):
+        for move in advice.moves[:_MOST_VALUES]:
+            yield f"  {move.chance:6.1%}  {move.move} (worth {move.value:.1%})"
+    else:
+        yield from (f"  Mix: {_mix(names, shares)}." for shares in advice.parts())
+    yield f"  Drawn for you: {advice.drawn.move}."
+
+
+def _worths(advice: Advice) -> str:
+    """Moves that are worth the same stand together."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for move in sorted(advice.moves, key=lambda move: (-round(move.value, 3), move.entry.facts)):
+        verb, _, rest = move.move.partition(" ")
+        groups.setdefault((f"{move.value:.1%}", verb), []).append(rest)
+    return "; ".join(f"{verb} {listed(who, 'or')} {worth}" for (worth, verb), who in groups.items())
+
+
+def _mix(names: Names, shares: dict[Facts, float]) -> str:
+    parts, last = [], ""
+    for choice in sorted(shares, key=lambda choice: (-round(shares[choice], 9), choice)):
+        kind, seat, other, word = choice[0]
+        if other != NOBODY:
+            verb, target = kind.format(names[seat], "").strip(), names[other]
+        else:
+            verb, _, rest = kind.format("", "", word).partition(" ")
+            target = rest or names.all(fact.seat for fact in choice)
+        parts.append(f"{f'{verb} ' * (verb != last)}{target} {_percent(shares[choice], 1)}")
+        last = verb
+    return ", ".join(parts)
+
+
+def _percent(share: float, places: int) -> str:
+    least = 10.0 ** -(places + 2)
+    if 1 - least < share < 1 - 1e-9:
+        return f"over {1 - least:.{places}%}"
+    return f"{share:.{places}%}" if share >= least else f"under {least:.{places}%}"

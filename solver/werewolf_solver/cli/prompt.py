@@ -1,18 +1,20 @@
 """The prompt loop of `play` and `advise`: entries, undo, help, quit and the end of input."""
 
+import json
 import sys
-from collections.abc import Iterable
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Protocol, TypeVar
 
 import click
 
-from werewolf_models.errors import InputError
+from werewolf_models.errors import InputError, quoted
 from werewolf_solver.cli.common import echo_lines
 from werewolf_solver.formats.text import terminal_text
 
 S = TypeVar("S")
 
 COMMANDS = "At any time: undo, help, quit."
+_QUIT, _UNDO, _HELP = ("quit", "q", "exit"), ("undo", "u"), ("help", "h", "?", "")
 
 
 class Dialogue(Protocol[S]):
@@ -31,21 +33,24 @@ class Dialogue(Protocol[S]):
         """The next state. Raises InputError to explain an impossible entry."""
 
 
-def converse(dialogue: Dialogue[S], start: S, *, undo_at_end: bool = False) -> S:
+def converse(
+    dialogue: Dialogue[S], start: S, *, earlier: Sequence[S] = (), undo_at_end: bool = False
+) -> S:
     """Ask until the game ends, the user quits or the input ends, and return the last state.
 
-    With `undo_at_end`, a mistyped last entry can still be taken back.
+    With `undo_at_end`, a mistyped last entry can still be taken back. `earlier` are the states
+    that a resumed game went through.
     """
-    states = [start]
+    states = [*earlier, start]
     echo_lines(dialogue.show(start))
     while True:
         question = dialogue.question(states[-1])
         if question is None and not undo_at_end:
             return states[-1]
         entry = _ask(question or "Enter to leave, or undo")
-        if entry is None or entry.lower() in ("quit", "q", "exit"):
+        if entry is None or entry.lower() in _QUIT:
             return states[-1]
-        if entry.lower() in ("undo", "u"):
+        if entry.lower() in _UNDO:
             if len(states) == 1:
                 click.echo("There is nothing to undo.")
             else:
@@ -53,7 +58,7 @@ def converse(dialogue: Dialogue[S], start: S, *, undo_at_end: bool = False) -> S
                 echo_lines(["Undone.", *dialogue.show(states[-1])])
         elif question is None:
             return states[-1]
-        elif entry.lower() in ("help", "h", "?", ""):
+        elif entry.lower() in _HELP:
             echo_lines([*dialogue.help(states[-1]), COMMANDS])
         else:
             try:
@@ -70,3 +75,28 @@ def _ask(question: str) -> str | None:
     if not line or not sys.stdin.isatty():
         click.echo(terminal_text(line.strip()))  # A scripted game reads like a typed one.
     return line.lstrip("\ufeff").strip() if line else None
+
+
+def replay(dialogue: Dialogue[S], states: list[S], report: Callable[[S], dict[str, Any]]) -> None:
+    """Take every entry of the input without a word, and print the last state as one JSON object.
+
+    A refused entry changes nothing, as at the prompt. If it is the last, the exit code is 2.
+    """
+    refused, failed = [], False
+    for number, line in enumerate(sys.stdin or (), 1):
+        entry = line.lstrip("\ufeff").strip()
+        if entry.lower() in _QUIT:
+            break
+        if entry.lower() in _UNDO:
+            del states[max(1, len(states) - 1) :]
+        elif entry.lower() not in _HELP:
+            try:
+                states.append(dialogue.enter(states[-1], entry))
+                failed = False
+            except InputError as error:
+                refused.append(f"line {number}, {quoted(entry)}: {error}")
+                failed = True
+    echo_lines(refused, err=True)
+    click.echo(json.dumps(report(states[-1]) | {"refused": refused}))
+    if failed:
+        raise click.exceptions.Exit(2)

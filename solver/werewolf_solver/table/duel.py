@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from werewolf_models.config import DuelConfig
 from werewolf_models.duel import (
@@ -125,6 +125,28 @@ class Guide:
         row = self.numbers(score)[ROLES.index(role), history]
         worth = dict(zip(HAND[role], row[WORTH].tolist(), strict=False))
         return Advice(row[PLAY].tolist(), worth, float(row[-1]))
+
+    def report(self, match: Match, role: str | None, names: Pair) -> dict[str, Any]:
+        """The position in the fields of the Mansion's advice. Without a role, no card is due."""
+        day = int(self.table.histories.day[match.history])
+        fields: dict[str, Any] = {
+            "day": day,
+            "phase": "over" if match.over else "role",
+            "basis": "plan",
+        }
+        fields |= {"score": list(match.score), "value": None, "cards": {}, "moves": []}
+        if role is None:
+            return fields
+        mix, worth, werewolf = self.advice(match.score, role, match.history)
+        moves = [
+            {"move": card, "chance": mix[CARDS.index(card)], "value": value}
+            for card, value in worth.items()
+        ]
+        odds = {one.title(): p for one, p in zip(ROLES, (1 - werewolf, werewolf), strict=True) if p}
+        value = sum(mix[CARDS.index(card)] * value for card, value in worth.items())
+        cards = dict(zip(names, ({role.title(): 1.0}, odds), strict=True))
+        fields |= {"phase": "cards", "value": value, "cards": cards, "moves": moves}
+        return fields | {"exact": self.explains(match, role)}
 
     def explains(self, match: Match, role: str) -> bool:
         """Whether someone who follows the table could have played the other's cards this round."""

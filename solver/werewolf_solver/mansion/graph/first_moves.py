@@ -24,7 +24,7 @@ def value_each(graph: Graph, nodes: Nodes, search: Search, found: Floats) -> Non
     for link in range(search.frames[0, LINKS]):
         choice, arc = search.links[0, link, CHOICE], signed(search.links[0, link, ARC])
         lower, upper = search.lower[0, arc], search.upper[0, arc]
-        if upper - lower > CLOSED * upper:
+        if upper - lower > CLOSED * abs(upper):
             upper = best_response(graph, nodes, search, 1, descend(graph, nodes, search, 0, arc))
         found[0, choice] += lower
         found[1, choice] += upper

@@ -1,110 +1,80 @@
-"""Follow the Village's table through a real game."""
+"""Advice for one position, in the players' names."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from pathlib import Path
-from typing import Self
+from typing import Any, Final
 
-from werewolf_models.config import MansionConfig
-from werewolf_models.mansion.deck import cards
+import msgspec
+
 from werewolf_models.mansion.facts import NOBODY, Facts
-from werewolf_models.mansion.game import SIDES, VILLAGE
-from werewolf_models.mansion.position import Phase
-from werewolf_solver.formats.following.book import Book
-from werewolf_solver.formats.following.follower import Follower, TableState
-from werewolf_solver.formats.step_table import read_step_table, table_name
-from werewolf_solver.table.dice import Dice
-from werewolf_solver.table.mansion.entries import EntryReader, tokens_of
-from werewolf_solver.table.mansion.names import ACCEPT
-from werewolf_solver.table.mansion.rule_of_thumb import rule_of_thumb
-from werewolf_solver.table.mansion.worlds import PublicState
+from werewolf_solver.table.mansion.judgement import Basis
+from werewolf_solver.table.mansion.record import Entry, Step
 
-MOVES = (Phase.EXECUTE, Phase.ORDER, Phase.SHOOT, Phase.DAWN_SHOOT)
-"""The phases in which the Village decides."""
-
-
-def read_plan(config: MansionConfig, folder: Path) -> Follower:
-    """The Village's table in an output folder."""
-    name = table_name(SIDES[VILLAGE])
-    return Follower(Book(read_step_table(folder / name), name, len(cards(config))))
+BY_LOT: Final = (
+    "The odds assume that the liars have so far attacked and reported at random, and that their "
+    "claims say nothing of their cards."
+)
+GUARDED: Final = (
+    "The odds start from liars who have attacked and reported at random, and lean towards the "
+    "deals that the plan must guard against."
+)
+BEST_PLAY: Final = "The values assume that the liars pool what they know, and play their best."
+OWN_GAME: Final = "The values are rough, and assume that each side plays for its own win."
+ROUGH: Final = "The values are estimates."
 
 
-@dataclass(frozen=True)
-class Advice:
-    """The chance of each move, a draw, and how much of the mix is by rule of thumb."""
+class Move(msgspec.Struct, frozen=True):
+    """A move, its chance in the mix, and the side's chance of winning with it."""
 
-    mix: dict[Facts, float]
-    drawn: Facts
-    guessed: float
+    move: str
+    """In words that can be typed back."""
+    chance: float
+    value: float
+    entry: Entry
+    """What to enter for it. A shown card, and the other players' words, are still to be added."""
+
+
+class Advice(msgspec.Struct, frozen=True):
+    """All that is to be said of a position."""
+
+    day: int
+    phase: Step
+    basis: Basis
+    """Whether the mix is the saved table's, was solved afresh, or is a rule of thumb."""
+    value: float
+    cards: dict[str, dict[str, float]]
+    """For every player, the chance of each card that is still possible."""
+    moves: tuple[Move, ...]
+    """The likeliest first. There are none where the side has nothing to decide."""
+    drawn: Move | None
+    """A fair draw from the mix. It stays the same after an undo."""
+    side: str
+    """Whose chance `value` is: "village", "werewolves" or "fox"."""
+    guaranteed: bool
+    """Whether the saved guarantee still covers the advice, re-solved or not."""
+    exact: bool
+    """Whether the values were solved for. Otherwise they are estimates."""
+    assumes: str
+    """What the odds and the values assume about the liars."""
+    notes: tuple[str, ...]
+    """Why the guarantee does not cover the advice, and anything else that should be said."""
+    verdicts: tuple[str, ...]
+    """The ways in which the game has ended or, unless the phase is "over", may just have."""
+    dead: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `solve advise --json` prints."""
+        fields: dict[str, Any] = msgspec.to_builtins(self)
+        for move in fields["moves"]:
+            del move["entry"]
+        return fields | {"drawn": self.drawn and self.drawn.move}
 
     def parts(self) -> list[dict[Facts, float]]:
         """The mix of each order by itself, and of what is left of a move without its orders."""
         parts: dict[tuple[str, int], dict[Facts, float]] = defaultdict(lambda: defaultdict(float))
-        for move, chance in self.mix.items():
-            for order in (fact for fact in move if fact.other != NOBODY):
-                parts[order.kind, order.seat][order,] += chance
-            if rest := tuple(fact for fact in move if fact.other == NOBODY):
-                parts["", NOBODY][rest] += chance
+        for move in (move for move in self.moves if move.chance):
+            facts = move.entry.facts
+            for order in (fact for fact in facts if fact.other != NOBODY):
+                parts[order.kind, order.seat][order,] += move.chance
+            if rest := tuple(fact for fact in facts if fact.other == NOBODY):
+                parts["", NOBODY][rest] += move.chance
         return [parts[key] for key in sorted(parts, reverse=True)]
-
-
-@dataclass(frozen=True)
-class AdvisedGame:
-    """A game so far, and the plan's place in its table. An entry makes a new one.
-
-    `history` has the Village's move and observation at each entry, and `departed` is whether a
-    move was ever one that the plan would not make.
-    """
-
-    reader: EntryReader
-    plan: Follower
-    dice: Dice
-    table_state: TableState
-    state: PublicState = field(default_factory=PublicState)
-    history: tuple[Facts, ...] = ()
-    departed: bool = False
-
-    @classmethod
-    def start(cls, reader: EntryReader, plan: Follower, dice: Dice) -> Self:
-        """The game before the claims."""
-        return cls(reader, plan, dice, plan.blank)
-
-    def after(self, entry: str) -> Self:
-        """The game after an entry. Raises InputError to explain one that is impossible."""
-        tokens = self.reader.names.read(entry)
-        if tokens[:1] == [ACCEPT] and self.state.phase in MOVES:
-            tokens[:1] = tokens_of(self.advice.drawn)
-        state = self.reader.enter(self.state, tokens)
-        table_state, departed = self.table_state, self.departed
-        if state.move:
-            planned = self._planned
-            table_state = planned[state.move][1] if state.move in planned else self.plan.silent
-            departed |= bool(planned) and state.move not in self.advice.mix
-        return replace(
-            self,
-            table_state=self.plan.observe(table_state, state.observed),
-            state=state,
-            history=(*self.history, state.move + state.observed),
-            departed=departed,
-        )
-
-    @cached_property
-    def _planned(self) -> dict[Facts, tuple[float, TableState]]:
-        """The table's legal moves, each with its chance and the table's state after it."""
-        position = self.state.position
-        legal = set(self.reader.game.actions(position))
-        moves = self.plan.decide(self.table_state, (), tuple(position.living)).moves
-        return {move: (float(p), after) for move, (p, after) in moves.items() if move in legal}
-
-    @cached_property
-    def advice(self) -> Advice:
-        """What to do now, in one of the phases of `MOVES`."""
-        mix = {move: chance for move, (chance, _) in self._planned.items()}
-        guessed = round(1 - sum(mix.values()), 9)
-        if guessed > 0:
-            sensible = rule_of_thumb(self.reader.game, self.state)
-            mix |= {move: mix.get(move, 0) + guessed / len(sensible) for move in sensible}
-        moves = sorted(mix)
-        (drawn,) = self.dice.at(self.history).choices(moves, [mix[move] for move in moves])
-        return Advice(mix, drawn, guessed)

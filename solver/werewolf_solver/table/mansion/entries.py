@@ -1,307 +1,275 @@
-"""A real game of the Mansion, moved on by what a person enters."""
+"""Read what a person types as an entry, and put an entry in words that read back as it."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
-from msgspec.structs import replace
-
-from werewolf_models.config import MansionConfig
 from werewolf_models.errors import InputError
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion import talk
-from werewolf_models.mansion.cards import CLAIM_KEYS
-from werewolf_models.mansion.facts import FOX, NOBODY, VILLAGER, WEREWOLF, Fact, Facts
-from werewolf_models.mansion.game import Mansion
-from werewolf_models.mansion.position import Phase
-from werewolf_models.mansion.rules import Rules
-from werewolf_solver.table.mansion.names import (
-    EVERYONE,
-    NONE,
-    SHORTLIST,
-    WINS,
-    Names,
-    Token,
-    listed,
-)
-from werewolf_solver.table.mansion.worlds import (
-    PublicState,
-    Worlds,
-    after_claims,
-    after_move,
-    after_night,
-    after_words,
-    first_claims,
-    possible_roles,
-)
+from werewolf_models.mansion.facts import NOBODY, NOT_WEREWOLF, VILLAGER, WEREWOLF, Fact
+from werewolf_solver.table.mansion.names import NONE, WINS, Cue, Names, Token, When, listed
+from werewolf_solver.table.mansion.record import VERDICTS, WINNERS, Entry, Step
+from werewolf_solver.table.mansion.record import WINS as WON
+from werewolf_solver.table.mansion.story import Story, of_kind
 
-WINNERS = ("Village", WEREWOLF, FOX)
-VERDICTS = ("the Village wins", "the Werewolves win", "the Fox wins")
+_SECRETS = (Cue.ATTACK, Cue.LOCKED, Cue.PARTNER)
 
 
-def check_followable(config: MansionConfig) -> None:
-    """Refuse the rules whose events have no entries."""
-    if config.talk == "none":
-        raise InputError("with talk = none nobody has a choice, so there is nothing to advise")
-    rules = Rules(config)
-    keys = [CLAIM_KEYS[role] for role in rules.late]
-    keys += ["vote"] * rules.counted + ["opening_night"] * rules.opening
-    if keys:
-        settings = listed(f"{key} = {getattr(config, key)}" for key in keys)
-        raise InputError(
-            f"advise cannot follow a game with {settings}: "
-            "it has no entries for late claims, a counted vote or a night before the claims"
-        )
+def entry_of(step: Step, facts: Iterable[Fact]) -> Entry:
+    """The entry with these facts, in any order."""
+    return Entry(step, tuple(sorted(facts)))
 
 
-def tokens_of(move: Facts) -> list[Token]:
-    """An entry that gives one of the Village's moves."""
-    shortlisted = [
-        fact for fact in move if fact.kind in (say.SHORTLISTED, say.EVERYONE_SHORTLISTED)
-    ]
-    rest = [
-        seat for f in move if f not in shortlisted for seat in (f.seat, f.other) if seat != NOBODY
-    ]
-    if not shortlisted:
-        return [*rest] or [NONE]
-    return [*rest, SHORTLIST, *(EVERYONE if f.seat == NOBODY else f.seat for f in shortlisted)]
+def in_words(names: Names, entry: Entry) -> str:
+    """An entry as it could be typed."""
+    if entry.step == "over":
+        return VERDICTS[WINNERS.index(entry.facts[0].word)]
+    if entry.step == "secret" and of_kind(entry.facts, say.IS):
+        return "partner " + ", ".join(f"{names[fact.seat]} {fact.word}" for fact in entry.facts)
+    if entry.step == "secret":
+        own = f"{names[entry.facts[0].seat]} "
+        return names.tell(entry.facts).removeprefix(own * (entry.facts[0].kind != say.LOCKED))
+    shown = {fact.seat: f" ({fact.word})" for fact in of_kind(entry.facts, say.IS)}
+    if entry.step == "dawn":
+        dead = [names[f.seat] + shown.get(f.seat, "") for f in of_kind(entry.facts, say.ONE_DIES)]
+        return f"{listed(dead or [NONE])} {'die' if len(dead) > 1 else 'dies'}"
+    told = names.tell(fact for fact in entry.facts if fact.kind != say.IS)
+    return told + "".join(shown.values()) or NONE
+
+
+def example(story: Story, names: Names) -> str:
+    """An entry of the form that the next step takes."""
+    rules, (first, *others) = story.rules, story.living
+    victim = names[first] + f" {VILLAGER}" * story.config.reveal_roles
+    match story.step:
+        case "claims":
+            roles = [role for role in rules.deck if role in story.coming] or [VILLAGER]
+            pairs = zip(story.living, roles, strict=False)
+            return ", ".join(claim_example(story, names, seat, role) for seat, role in pairs)
+        case "orders":
+            return names.tell(story.moves()[0])
+        case "reports":
+            words = (talk.findings(rules, story.claims[seat])[0] for seat in story.reporters)
+            pairs = zip(story.reporters, words, strict=True)
+            return ", ".join(f"{names[seat]} says {word}" for seat, word in pairs) or NONE
+        case "answer":
+            return f"{names[story.pending[-1].seat]} answers {VILLAGER}"
+        case "dawn":
+            shown = f" {min(rules.frail, default=VILLAGER)}" * story.config.reveal_roles
+            return f"{victim} dies, or: {victim} and {names[others[0]]}{shown} die, or: nobody"
+    return f"{'shoot' if story.step == 'shoot' else 'execute'} {victim}"
+
+
+def claim_example(story: Story, names: Names, seat: int, role: str) -> str:
+    """A claim with the whole past that comes with it."""
+    others, parts = [other for other in story.living if other != seat], [f"{names[seat]} {role}"]
+    for at, kind in enumerate(story.past_kinds(role)):
+        other = names[others[-1 - at % len(others)]]
+        parts.append(kind.format("", other, "".join(talk.findings(story.rules, role)[:1])).strip())
+    return " ".join(parts)
 
 
 class EntryReader:
-    """Checks each entry against the rules, and says why if it cannot have happened."""
+    """Reads the next entry of a story. `checks` says whether it can come next."""
 
-    def __init__(self, config: MansionConfig, players: str) -> None:
-        check_followable(config)
-        self.game = Mansion(config)
-        self._config, self._rules = config, self.game.rules
-        self._winner = Rules(replace(config, analysis="three_sided")).winner
-        self._shortlists = self._rules.holder.get(say.GUARDS) in self._rules.never
-        words = [*self._rules.deck, *[SHORTLIST, EVERYONE] * self._shortlists]
-        self.names = Names(players, len(self._rules.deck), words)
+    def __init__(self, story: Story, names: Names, seat: int | None) -> None:
+        self._story, self._rules, self._names, self._seat = story, story.rules, names, seat
 
-    def enter(self, state: PublicState, tokens: Sequence[Token]) -> PublicState:
-        """The state after an entry."""
+    def read(self, tokens: Sequence[Token]) -> Entry:
+        """The entry that some tokens stand for."""
+        story, step = self._story, self._story.step
         if WINS in tokens:
-            return self._ending(state, tokens)
+            if len(tokens) != 2 or tokens[0] not in WINNERS:
+                raise InputError(f"To end the game, type: {listed(VERDICTS, 'or')}")
+            return Entry("over", (Fact(WON, word=str(tokens[0])),))
+        if step == "over" or not tokens:
+            raise InputError("The game is over.") if tokens else self._misread()
+        if tokens[0] in (Cue.SAW, Cue.FOUND, Cue.GUARDS) or set(_SECRETS) & set(tokens):
+            return entry_of("secret", self._secret(tokens))
+        if self._is_claim(tokens):
+            if implied := story.implied(Entry("claims")):
+                self._story = story.after(implied)
+            return entry_of("claims", self._claims(tokens))
+        if step == "orders" and Cue.SHORTLIST not in tokens:
+            step = "dawn" if Cue.DIES in tokens or not story.ordered else step
+        elif step in ("reports", "claims") and story.day:
+            day = {Cue.EXECUTE, Cue.ACCUSE, Cue.CALL, Cue.CHALLENGE} & set(tokens)
+            step = "execute" if day or step == "claims" else step
         readers = {
-            Phase.CLAIM: self._claims,
-            Phase.ORDER: self._orders,
-            Phase.ATTACK: self._dawn,
-            Phase.REPORT: self._reports,
+            "orders": self._orders,
+            "dawn": self._dawn,
+            "reports": self._reports,
+            "answer": self._answer,
+            "shoot": self._shoot,
         }
-        return readers.get(state.phase, self._killing)(state, tokens)
+        return entry_of(step, readers.get(step, self._day)(tokens))
 
-    def example(self, state: PublicState) -> str:
-        """An entry of the right form."""
-        names, rules, reveal = self.names, self._rules, self._config.reveal_roles
-        if state.phase == Phase.CLAIM:
-            roles = [role for role in first_claims(self.game) if role != VILLAGER] or [VILLAGER]
-            return ", ".join(self._claim_example(seat, roles) for seat in range(len(roles)))
-        if state.phase == Phase.ORDER:
-            return names.tell(self.game.actions(state.position)[0])
-        if state.phase == Phase.REPORT:
-            claims = state.position.claims
-            return ", ".join(
-                f"{names[seat]} says {talk.findings(rules, claims[seat])[0]}"
-                for seat in talk.reporters(rules, state.position)
-            )
-        first, *others = state.position.living
-        victim = names[first] + f" {VILLAGER}" * reveal
-        if state.phase == Phase.ATTACK:
-            other = names[others[0]] + f" {min(rules.frail, default=VILLAGER)}" * reveal
-            return f"{victim} dies, or: {victim} and {other} die, or: nobody"
-        return f"{'execute' if state.phase == Phase.EXECUTE else 'shoot'} {victim}"
+    def _misread(self) -> InputError:
+        return InputError(f"Type it like this: {example(self._story, self._names)}")
 
-    def _claim_example(self, seat: int, roles: list[str]) -> str:
-        names, role = self.names, roles[seat]
-        if self._link(role) == say.VOUCHES:
-            partner = next(at for at, one in enumerate(roles) if one == role and at != seat)
-            return f"{names[seat]} {role} vouches for {names[partner]}"
-        return f"{names[seat]} {role}" + f" names {names[-1]}" * bool(self._link(role))
+    def _clauses(self, tokens: Sequence[Token], *shapes: str) -> list[Fact]:
+        return self._names.clauses(tokens, shapes, example(self._story, self._names))
 
-    def _link(self, role: str) -> str | None:
-        """The kind of fact by which a claimant of a role names another player, if they do."""
-        card = self._rules.cards[role]
-        if card.night == say.LOOKS and self._config.first_night_look:
-            return say.NAMES
-        return say.VOUCHES if card.in_pairs else None
+    def _is_claim(self, tokens: Sequence[Token]) -> bool:
+        """A name and a role are a claim, where they cannot be a report or a card that is shown."""
+        story, rules = self._story, self._rules
+        if Cue.WITHDRAWS in tokens or (story.step == "claims" and not story.day):
+            return True
+        if {Cue.EXECUTE, Cue.DIES, Cue.CALL} & set(tokens):
+            return False
+        if story.step == "claims" and (list(tokens) == [NONE] or Cue.PASSES in tokens):
+            return True
+        plain = [token for token in tokens if isinstance(token, int | str)]
+        pairs = [(p, w) for p, w in pairwise(plain) if isinstance(p, int) and isinstance(w, str)]
+        if not pairs or story.step == "answer":
+            return False
+        seat, role = pairs[0]
+        if story.step == "reports" and seat in story.reporters:
+            return False
+        if Cue.CLAIMS in tokens or story.step == "claims":
+            return True
+        card = rules.cards.get(role)
+        if card is None or card.lies or (role == VILLAGER and story.claims[seat] == VILLAGER):
+            return False
+        return story.step in ("orders", "reports") or not (card.shoots or story.config.reveal_roles)
 
-    def _clauses(self, state: PublicState, tokens: Sequence[Token], *shapes: str) -> list[Fact]:
-        clauses = self.names.clauses(tokens, shapes, self.example(state))
-        for token in tokens:
-            if state.worlds and isinstance(token, int) and token not in state.position.living:
-                raise InputError(f"{self.names[token]} is already dead.")
-        return clauses
+    def _claims(self, tokens: Sequence[Token]) -> list[Fact]:
+        """Each claim is followed by its past: targets with answers, or answers alone."""
+        if Cue.WITHDRAWS in tokens:
+            return [Fact(say.CLAIMS, t, word=VILLAGER) for t in tokens if isinstance(t, int)]
+        story, facts, rest = self._story, list[Fact](), list(tokens)
+        left: dict[int, list[str]] = {}
+        who, seeing = NOBODY, False
+        while rest and rest != [NONE]:
+            token, then = rest.pop(0), rest[0] if rest else None
+            kinds = left.get(who, [])
+            link = kinds[0] if kinds and "{2}" not in kinds[0] else None
+            if isinstance(token, Cue):
+                seeing = token == Cue.SAW
+            elif isinstance(token, When) and facts and facts[-1].kind[-1].isdigit():
+                kind = say.numbered(say.unnumbered(facts[-1].kind), token.number)
+                facts[-1] = facts[-1]._replace(kind=kind)
+            elif isinstance(token, str) and kinds and "{1}" not in kinds[0]:
+                facts.append(Fact(kinds.pop(0), who, word=token))
+            elif not isinstance(token, int):
+                raise self._misread()
+            elif then == Cue.PASSES or (token in left and then in (Cue.SAW, Cue.FOUND, Cue.NAMES)):
+                who = token
+            elif kinds and "{1}" in kinds[0] and not link and _answer(then, seeing):
+                facts.append(Fact(kinds.pop(0), who, token, _answer(rest.pop(0), seeing)))
+            elif then == Cue.CLAIMS or isinstance(then, str):
+                role = rest.pop(0) if isinstance(then, str) else "".join(map(str, rest[1:2]))
+                del rest[: 2 * (then == Cue.CLAIMS)]
+                who, seeing = token, False
+                facts.append(Fact(say.CLAIMS, who, word=str(role) or VILLAGER))
+                left[who] = story.past_kinds(str(role)) if role in self._rules.deck else []
+            elif link:
+                facts.append(Fact(kinds.pop(0), who, token))
+            else:
+                raise self._misread()
+        return facts
 
-    def _claims(self, state: PublicState, tokens: Sequence[Token]) -> PublicState:
-        rules, names = self._rules, self.names
-        linked = {role: link for role in rules.claimable if (link := self._link(role))}
-        shapes = ("pwp(?!w)", "pw") if linked else ("pw",)
-        clauses = [] if list(tokens) == [NONE] else self._clauses(state, tokens, *shapes)
-        claims, heard = [VILLAGER] * len(names), []
-        for _, seat, named, role in clauses:
-            if role not in rules.claimable:
-                roles = listed(rules.claimable, "or")
-                raise InputError(f"{names[seat]} cannot claim {role}: the claims are {roles}.")
-            if (named != NOBODY) != (role in linked) or named == seat:
-                roles = listed(linked, "or")
-                raise InputError(f"Each claimed {roles}, and nobody else, names another player.")
-            claims[seat] = role
-            heard += [Fact(linked[role], seat, named)] if role in linked else []
-        honest = first_claims(self.game)
-        for role in Counter(honest) - Counter(claims):
-            if role == VILLAGER:
-                liars = len(claims) - len(honest)
-                raise InputError(f"That is too many claims: at most {liars} can be false.")
-            who = "Somebody else" if role in claims else "Somebody"
-            raise InputError(f"{who} must claim {role}, since the true {role} does.")
-        heard += [Fact(say.CLAIMS, seat, word=role) for seat, role in enumerate(claims)]
-        observed = tuple(sorted(heard))
-        if not (worlds := after_claims(self.game, observed)):
-            causes = {
-                say.NAMES: "the true {} names the holder of a village role",
-                say.VOUCHES: "each {}, true or false, vouches for a partner who vouches back",
-            }
-            cause = listed(causes[link].format(role) for role, link in linked.items())
-            raise InputError(f"That cannot be: {cause}, and no deal lets the claimants do so.")
-        return state.then(self.game, worlds, observed=observed)
+    def _victims(self, tokens: Sequence[Token], kind: str) -> list[Fact]:
+        """Those who die, and the cards that they show."""
+        victims = self._clauses(tokens, "pw", "p")
+        shown = [victim._replace(kind=say.IS) for victim in victims if victim.word]
+        return [*shown, *(Fact(kind, victim.seat) for victim in victims)]
 
-    def _victims(self, state: PublicState, tokens: Sequence[Token]) -> list[Fact]:
-        """Those who die, each with the role that they show, if any."""
-        shapes = ("pw",) if self._config.reveal_roles else ("pw", "p")[not self._rules.armed :]
-        victims = self._clauses(state, tokens, *shapes)
-        for _, seat, _, role in victims:
-            if role and role not in (roles := possible_roles(self.game, state.worlds, seat)):
-                raise InputError(
-                    f"{self.names[seat]} cannot be {role}: by all that was entered, "
-                    f"{self.names[seat]} is {listed(roles, 'or')}."
-                )
-        return victims
+    def _shoot(self, tokens: Sequence[Token]) -> list[Fact]:
+        return self._victims(tokens, say.SHOOT)
 
-    def _killing(self, state: PublicState, tokens: Sequence[Token]) -> PublicState:
-        """An execution or a shot."""
-        moves = {move[0].seat: move for move in self.game.actions(state.position)}
-        victims = [] if list(tokens) == [NONE] and NOBODY in moves else self._victims(state, tokens)
-        if len(victims) > 1:
-            how = "executed each day" if state.phase == Phase.EXECUTE else "shot"
-            raise InputError(f"One player is {how}.")
-        move = moves[victims[0].seat if victims else NOBODY]
-        outcomes = after_move(self.game, state.worlds, move)
-        if (observed := _matching(outcomes, victims)) is None:
-            raise self._impossible("a card is shown only as the rules say", outcomes)
-        return state.then(self.game, outcomes[observed], move, observed)
+    def _dawn(self, tokens: Sequence[Token]) -> list[Fact]:
+        return [] if _is_nobody(tokens) else self._victims(tokens, say.ONE_DIES)
 
-    def _orders(self, state: PublicState, tokens: Sequence[Token]) -> PublicState:
-        names, position, powers = self.names, state.position, self._rules.night
-        cut = tokens.index(SHORTLIST) if SHORTLIST in tokens else len(tokens)
-        sent = [seat for seat, claim in enumerate(position.claims) if claim in powers]
-        clauses = self._clauses(state, tokens[:cut], "pp") if sent or cut else []
-        if sorted(clause.seat for clause in clauses) != sent:
-            wanted = f"one order each for {names.all(sent)}" if sent else "only the shortlist"
-            raise InputError(f"Enter {wanted}: {self.example(state)}")
-        orders = [clause._replace(kind=powers[position.claims[clause.seat]]) for clause in clauses]
-        for order in orders:
-            if order.seat == order.other:
-                raise InputError(f"The target of {names[order.seat]} must be another player.")
-            if order in position.memory:
-                raise InputError(
-                    f"{names.tell([order])} was last night's order, and may not repeat."
-                )
-        shortlist = [token for token in tokens[cut:] if token != SHORTLIST]
-        if shortlist == [EVERYONE]:
-            orders.append(Fact(say.EVERYONE_SHORTLISTED))
-        elif shortlist:
-            orders += [
-                c._replace(kind=say.SHORTLISTED) for c in self._clauses(state, shortlist, "p")
-            ]
-        if (move := tuple(sorted(orders))) not in self.game.actions(position):
-            raise InputError(
-                f"End with a shortlist of one player, two or everyone: {self.example(state)}"
-            )
-        return state.then(self.game, after_move(self.game, state.worlds, move)[()], move)
+    def _day(self, tokens: Sequence[Token]) -> list[Fact]:
+        """Clauses in any order: whom the plan names, who dissents and for whom, who is executed."""
+        rest, facts = list(tokens), []
+        for cue, kind, none in (
+            (Cue.CALL, say.CALL, ""),
+            (Cue.CHALLENGE, say.CHALLENGE, ""),
+            (Cue.ACCUSE, say.ACCUSE, say.ACCUSE_NOBODY),
+        ):
+            if cue in rest:
+                facts.append(self._object(rest, rest.index(cue), kind, none))
+        while Cue.DISSENT in rest:
+            at = start = rest.index(Cue.DISSENT)
+            while start and isinstance(rest[start - 1], int):
+                start -= 1
+            start += start > 0 and rest[start - 1] == Cue.EXECUTE
+            voters = [Fact(say.DISSENTS, seat) for seat in rest[start:at] if isinstance(seat, int)]
+            then = rest[at + 1 : at + 3]
+            if then and (isinstance(then[0], int) or then[0] == NONE) and Cue.DISSENT not in then:
+                facts.append(self._object(rest, at, say.VOTE, say.VOTE_NOBODY))
+                at -= 1
+            facts += voters
+            del rest[start : at + 1]
+        if facts and not rest and not of_kind(facts, say.DISSENTS):
+            return facts
+        return facts + ([Fact(say.SKIP)] if _is_nobody(rest) else self._victims(rest, say.EXECUTE))
 
-    def _dawn(self, state: PublicState, tokens: Sequence[Token]) -> PublicState:
-        victims = [] if list(tokens) == [NONE] else self._victims(state, tokens)
-        if len(victims) > 2:
-            raise InputError("At most two die in a night: one attacked, and one by a look.")
-        dawns = after_night(self.game, state.worlds)
-        if (observed := _matching(dawns, victims)) is None:
-            raise self._impossible(self._night_rule(len(victims)), dawns)
-        return state.then(self.game, dawns[observed], observed=observed)
+    def _object(self, tokens: list[Token], at: int, kind: str, none: str) -> Fact:
+        """Take a cue and what follows it out of the tokens."""
+        _, what, *_ = *tokens[at : at + 2], None
+        del tokens[at : at + 2]
+        if what == NONE and none:
+            return Fact(none)
+        if isinstance(what, int) and "{0}" in kind:
+            return Fact(kind, what)
+        if isinstance(what, str) and "{2}" in kind:
+            return Fact(kind, word=what)
+        raise InputError(f"Type it like this: {kind.format(self._names[0], '', say.SEER)}")
 
-    def _night_rule(self, deaths: int) -> str:
-        """What must hold of a night with so many deaths, in words."""
-        rules = self._rules
-        seer, knight = map(rules.holder.get, (say.LOOKS, say.GUARDS))
-        frail = (
-            listed([f"the {role}" for role in sorted(rules.frail)], "or")
-            if seer and rules.frail
-            else ""
-        )
-        if deaths == 2:
-            both = (
-                f"of two who die, one is {frail} and the true {seer}'s target, and one is attacked"
-            )
-            return both if frail else "only the attack kills at night"
-        tough = (role for role in dict.fromkeys(rules.deck) if rules.cards[role].survives_attack)
-        spared = ["the Werewolves", *(f"the {role}" for role in tough)]
-        spared += [f"the true {knight}'s target"] * bool(knight)
-        look = f", and the true {seer}'s look kills {frail} and nobody else" * bool(frail)
-        return f"the attack spares only {listed(spared)}{look}"
+    def _answer(self, tokens: Sequence[Token]) -> list[Fact]:
+        seat = self._story.pending[-1].seat
+        (clause, *_) = self._clauses([seat, *(t for t in tokens if t != seat)], "pw$")
+        return [clause._replace(kind=say.ANSWERS)]
 
-    def _impossible(self, cause: str, outcomes: Mapping[Facts, Worlds]) -> InputError:
-        told = (*say.DEATHS, say.NOBODY_DIES, say.IS)
-        possible = sorted(self.names.tell(f for f in seen if f.kind in told) for seen in outcomes)
-        return InputError(f"That cannot be: {cause}. What can happen: {' / '.join(possible)}.")
+    def _orders(self, tokens: Sequence[Token]) -> list[Fact]:
+        story, powers = self._story, self._rules.night
+        cut = tokens.index(Cue.SHORTLIST) if Cue.SHORTLIST in tokens else len(tokens)
+        clauses = [] if _is_nobody(tokens[:cut]) or not cut else self._clauses(tokens[:cut], "pp")
+        facts = [
+            one._replace(kind=powers.get(story.claims[one.seat], say.LOOKS)) for one in clauses
+        ]
+        if Cue.EVERYONE in tokens[cut:]:
+            return [*facts, Fact(say.EVERYONE_SHORTLISTED)]
+        shortlist = self._clauses(tokens[cut:], "p") if tokens[cut:] else []
+        return facts + [one._replace(kind=say.SHORTLISTED) for one in shortlist]
 
-    def _reports(self, state: PublicState, tokens: Sequence[Token]) -> PublicState:
-        names, rules = self.names, self._rules
-        clauses, speakers = (
-            self._clauses(state, tokens, "pw"),
-            talk.reporters(rules, state.position),
-        )
-        if sorted(clause.seat for clause in clauses) != speakers:
-            raise InputError(
-                f"Enter one report each for {names.all(speakers)}: {self.example(state)}"
-            )
-        for _, seat, _, word in clauses:
-            if word not in (answers := talk.findings(rules, state.position.claims[seat])):
-                raise InputError(f"{names[seat]} can say {listed(answers, 'or')}.")
-        heard = tuple(sorted(clause._replace(kind=say.SAYS) for clause in clauses))
-        if not (worlds := after_words(self.game, state.worlds, heard)):
-            honest = listed(f"the true {role}" for role in rules.report)
-            raise InputError(
-                f"That cannot be: {honest} cannot lie, "
-                "and no deal that is still possible fits these reports."
-            )
-        return state.then(self.game, worlds, observed=heard)
+    def _reports(self, tokens: Sequence[Token]) -> list[Fact]:
+        clauses = [] if _is_nobody(tokens) else self._clauses(tokens, "pw", "ppw")
+        looks = [Fact(say.LOOKS, one.seat, one.other) for one in clauses if one.other != NOBODY]
+        return looks + [Fact(say.SAYS, one.seat, word=one.word) for one in clauses]
 
-    def verdicts(self, worlds: Worlds) -> list[str]:
-        """The ways in which these worlds have ended."""
-        winners = {self._winner(world.position.roles) for world in worlds}
-        return [verdict for side, verdict in enumerate(VERDICTS) if side in winners]
-
-    def _ending(self, state: PublicState, tokens: Sequence[Token]) -> PublicState:
-        if len(tokens) != 2 or tokens[0] not in WINNERS:
-            raise InputError(f"To end the game, type: {listed(VERDICTS, 'or')}")
-        side = WINNERS.index(tokens[0])
-        ended = tuple(world for world in state.ended if self._winner(world.position.roles) == side)
-        if not ended:
-            others = listed(["the game goes on", *self.verdicts(state.ended)], "or")
-            raise InputError(f"That cannot be: by all that was entered, {others}.")
-        return state.then(self.game, ended)
+    def _secret(self, tokens: Sequence[Token]) -> list[Fact]:
+        story, seat = self._story, self._seat
+        if seat is None:
+            raise InputError("Only a seat has secrets: name yours with --as NAME=CARD.")
+        times = [token.number for token in tokens if isinstance(token, When)]
+        if Cue.PARTNER in tokens:
+            partners = self._names.clauses(tokens, ("pw", "p"), f"partner {self._names[seat - 1]}")
+            return [Fact(say.IS, p.seat, word=p.word or story.secrets[0].answer) for p in partners]
+        if Cue.FOUND in tokens:
+            (one, *_) = self._names.clauses([seat, *tokens], ("pw$",), f"found {WEREWOLF}")
+            return [one._replace(kind=say.numbered(say.FOUND, *times, len(story.executed)))]
+        if Cue.SAW in tokens:
+            (one, *_) = self._names.clauses(tokens, ("pw$",), f"saw {self._names[0]} {WEREWOLF}")
+            kind = say.numbered(say.SAW, *times, max(story.nights, default=0))
+            return [Fact(kind, seat, one.seat, _answer(one.word, True) or one.word)]
+        if Cue.LOCKED in tokens and not any(isinstance(token, int) for token in tokens):
+            return [Fact(say.UNLOCKED)]
+        (one, *_) = self._names.clauses(tokens, ("p$",), f"attack {self._names[seat - 1]}")
+        if Cue.GUARDS in tokens:
+            return [Fact(say.GUARDS, seat, one.seat)]
+        return [Fact(say.LOCKED if Cue.LOCKED in tokens else say.ATTACK, one.seat)]
 
 
-def _matching(outcomes: Mapping[Facts, Worlds], victims: list[Fact]) -> Facts | None:
-    """The observation in which these players die, and show these roles."""
-    entered = {victim.seat: victim.word for victim in victims}
-    for seen in outcomes:
-        dead = {
-            seat: ""
-            for f in seen
-            if f.kind in say.DEATHS
-            for seat in (f.seat, f.other)
-            if seat != NOBODY
-        }
-        if entered == dead | {fact.seat: fact.word for fact in seen if fact.kind == say.IS}:
-            return seen
-    return None
+def _is_nobody(tokens: Sequence[Token]) -> bool:
+    return [token for token in tokens if not isinstance(token, Cue)] == [NONE]
+
+
+def _answer(token: Token | None, seeing: bool) -> str:
+    """The Seer's answer that a token gives, if any. After "saw", a Villager is no Werewolf."""
+    if token in (WEREWOLF, NOT_WEREWOLF):
+        return str(token)
+    return NOT_WEREWOLF if seeing and token == VILLAGER else ""

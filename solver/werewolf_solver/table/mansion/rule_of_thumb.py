@@ -1,70 +1,83 @@
-"""Sensible moves for the Village where its plan gives none, with all worlds equally likely."""
+"""Sensible moves for the Village from the odds alone.
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from fractions import Fraction
+They break the solver's ties, and stand in for it where the rest of the game is too large.
+"""
+
+from typing import Final
+
+import numpy as np
 
 from werewolf_models.mansion import facts as say
-from werewolf_models.mansion.cards import Card
-from werewolf_models.mansion.facts import NOBODY, Fact, Facts
-from werewolf_models.mansion.game import VILLAGE, Mansion
-from werewolf_models.mansion.position import Phase
-from werewolf_solver.table.mansion.worlds import PublicState, Worlds
+from werewolf_models.mansion.facts import NOBODY, VILLAGER, Fact, Facts
+from werewolf_solver.table.mansion.deals import Deals, Floats
+from werewolf_solver.table.mansion.story import Story
 
-_GUARD_WORTH = {say.SEER_FOUND: 4, say.MEDIUM_FOUND: 2, "": 1}
+_GUARD_WORTH: Final = {say.SEER_FOUND: 4, say.MEDIUM_FOUND: 2, "": 1}
 """What a living village role is worth guarding, by the report that it gives."""
 
 
-def rule_of_thumb(game: Mansion, state: PublicState) -> list[Facts]:
-    """The moves to draw among.
-
-    Kill whoever most often stands between the Village and a win, unless that loses at once. Look
-    where the answer is least sure, or the look may kill. Guard the likeliest village role, and
-    first those that report.
+class RuleOfThumb:
+    """Kill the likeliest enemy, but not the last Werewolf while a Fox lives. Look where the answer
+    is least sure, or the look may kill. Guard the likeliest village role, and first a reporter.
     """
-    actions, worlds = game.actions(state.position), state.worlds
-    if state.phase != Phase.ORDER:
-        return _best(actions, lambda action: _killing_score(game, worlds, action))
-    scores = {order: _order_score(game, state, order) for order in set().union(*actions)}
 
-    def score(action: Facts) -> tuple[Fraction]:
-        shortlist = [scores[order] for order in action if order.other == NOBODY]
-        given = sum(scores[order] for order in action if order.other != NOBODY)
-        return (given + Fraction(sum(shortlist), len(shortlist) or 1),)
+    def __init__(self, story: Story, deals: Deals, weights: Floats) -> None:
+        self._story, self._deals, self._shares = story, deals, weights / weights.sum()
+        self._cards = [story.rules.cards[name] for name in deals.names]
+        self._lies = np.array([card.lies for card in self._cards])
+        self._scores: dict[Fact, float] = {}
+        self.liars = set(np.flatnonzero(self._lies[deals.cards].all(axis=0)).tolist())
+        """The seats that hold no village role in any deal."""
 
-    return _best(actions, score)
+    def best(self, moves: list[Facts]) -> list[Facts]:
+        """The moves of most merit."""
+        merits = [round(self.merit(move), 9) for move in moves]
+        top = max(merits)
+        return [move for move, merit in zip(moves, merits, strict=True) if merit == top]
 
+    def merit(self, move: Facts) -> float:
+        """Each order counts by itself, and a shortlist by its mean."""
+        for fact in set(move) - self._scores.keys():
+            self._scores[fact] = self._score(fact)
+        rest = [self._scores[fact] for fact in move if fact.other == NOBODY]
+        orders = sum(self._scores[fact] for fact in move if fact.other != NOBODY)
+        return orders + sum(rest) / max(1, len(rest))
 
-def _best(
-    actions: list[Facts], score: Callable[[Facts], tuple[int | Fraction, ...]]
-) -> list[Facts]:
-    scores = list(map(score, actions))
-    top = max(scores)
-    return [action for action, its in zip(actions, scores, strict=True) if its == top]
+    def _score(self, fact: Fact) -> float:
+        kind, seat, other, _ = fact
+        if kind == say.EVERYONE_SHORTLISTED:
+            return float(np.mean([self._guarding(one, self._shares) for one in self._story.living]))
+        if kind == say.SHORTLISTED:
+            return self._guarding(seat, self._shares)
+        if kind == say.CALL:  # A role with a past to tell is worth hearing before any execution.
+            return 2.0 * (fact.word in self._story.rules.report and self._story.day > 1)
+        if other == NOBODY:
+            return 0.0 if seat == NOBODY else self._killing(seat) + self._asking(fact)
+        honest = self._shares * ~self._lies[self._deals.cards[:, seat]]
+        return self._guarding(other, honest) if kind == say.GUARDS else self._looking(other, honest)
 
+    def _asking(self, fact: Fact) -> float:
+        """A challenge is an execution that spares a hidden role."""
+        return 1e-3 * (fact.kind == say.CHALLENGE and self._story.claims[fact.seat] == VILLAGER)
 
-def _killing_score(game: Mansion, worlds: Worlds, action: Facts) -> tuple[int, int]:
-    hits = safe = 0
-    seat = action[0].seat
-    for dealt, position in worlds:
-        after, _ = game.play(position, action)
-        if after.phase != Phase.END or game.winner(after.roles) == VILLAGE:
-            safe += 1
-            card = game.rules.cards[dealt[seat]]
-            hits += seat != NOBODY and card.lies and card.wins_with == card.side
-    return hits, safe
+    def _chance(self, seat: int, shares: Floats, traits: list[bool] | list[int]) -> float:
+        return float(shares @ np.array(traits)[self._deals.cards[:, seat]])
 
+    def _killing(self, seat: int) -> float:
+        cards = self._deals.cards
+        living = cards[:, self._story.living]
+        wolves = np.array([card.counts_as == "Werewolf" for card in self._cards])
+        usurpers = np.array([card.wins_with == "fox" for card in self._cards])
+        last = wolves[cards[:, seat]] & (wolves[living].sum(axis=1) == 1)
+        fatal = last & usurpers[living].any(axis=1)
+        enemy = (wolves | usurpers)[cards[:, seat]]
+        return float(self._shares @ (enemy - 2.0 * fatal + 0.1 * self._lies[cards[:, seat]]))
 
-def _order_score(game: Mansion, state: PublicState, order: Fact) -> Fraction:
-    """An order only counts in the worlds where its holder is honest. A shortlist is a guard."""
-    rules, deals = game.rules, [world.dealt for world in state.worlds]
-    targets: Sequence[int] = state.position.living if order.seat == NOBODY else [order.seat]
-    if order.other != NOBODY:
-        targets, deals = [order.other], [one for one in deals if one[order.seat] not in rules.side]
-    cards = Counter[Card](rules.cards[dealt[seat]] for dealt in deals for seat in targets)
-    if order.kind != say.LOOKS:
-        worth = sum(_GUARD_WORTH[card.report] * n for card, n in cards.items() if not card.lies)
-        return Fraction(worth, len(targets))
-    seen = sum(count for card, count in cards.items() if card.seen_as_werewolf)
-    killed = sum(count for card, count in cards.items() if card.dies_if_looked_at and card.lies)
-    return Fraction(killed + min(seen, cards.total() - seen))
+    def _guarding(self, seat: int, shares: Floats) -> float:
+        worth = [0 if card.lies else _GUARD_WORTH[card.report] for card in self._cards]
+        return self._chance(seat, shares, worth)
+
+    def _looking(self, seat: int, shares: Floats) -> float:
+        seen = self._chance(seat, shares, [card.seen_as_werewolf for card in self._cards])
+        killed = [card.dies_if_looked_at and card.lies for card in self._cards]
+        return min(seen, float(shares.sum()) - seen) + self._chance(seat, shares, killed)

@@ -1,150 +1,146 @@
-"""What the Village can know in a real game: the worlds that fit all that it has seen and heard.
+"""The present as positions of the plain rules: each deal, played through the story."""
 
-Every world is moved on by the plain rules, so nothing here knows a card.
-"""
-
-from collections import Counter
+import random
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain, combinations, product
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from werewolf_models.config import MansionConfig
 from werewolf_models.mansion import facts as say
-from werewolf_models.mansion import talk
-from werewolf_models.mansion.deck import arrangements
-from werewolf_models.mansion.facts import VILLAGER, Fact, Facts
-from werewolf_models.mansion.game import VILLAGE, Mansion
+from werewolf_models.mansion import past
+from werewolf_models.mansion.facts import DEAD, NOBODY, VILLAGER, Fact, Facts
 from werewolf_models.mansion.position import Phase, Position
+from werewolf_solver.table.mansion.deals import Deals
+from werewolf_solver.table.mansion.nights import Night, ways
+from werewolf_solver.table.mansion.story import Event, Story, game_of
 
 
 class World(NamedTuple):
-    """One way that things may stand: the roles as dealt, and the position that they have led to."""
+    """One way that things may stand."""
 
-    dealt: tuple[str, ...]
+    deal: int
+    """A row of the deals."""
     position: Position
+    secrets: tuple[Facts, ...] = ()
+    """What only the Werewolves know of each night."""
 
 
-Worlds = tuple[World, ...]
+Worlds = dict[World, float]
 
 
-@dataclass(frozen=True)
-class PublicState:
-    """The worlds in which the game goes on, and those in which the last event ended it.
+def worlds_of(
+    story: Story,
+    deals: Deals,
+    config: MansionConfig,
+    rows: Iterable[int],
+    most: int,
+    dice: random.Random | None = None,
+) -> Worlds | None:
+    """The worlds of some deals under a config, with their weights. None if there are too many.
 
-    `position` is what the first kind share. Its phase says what is to be entered next: ATTACK
-    stands for the deaths at dawn. `move` and `observed` are the Village's part in the last event.
+    They stand before tonight's orders, and before an execution that needs no count of votes.
+    With `dice`, only one world of each deal is drawn.
     """
-
-    position: Position = Position(Phase.CLAIM)  # noqa: RUF009
-    worlds: Worlds = ()
-    ended: Worlds = ()
-    day: int = 0
-    move: Facts = ()
-    observed: Facts = ()
-
-    @property
-    def phase(self) -> Phase:
-        """What is to be entered next."""
-        return self.position.phase
-
-    def then(self, game: Mansion, worlds: Worlds, move: Facts = (), observed: Facts = ()) -> Self:
-        """The state once an event has left these worlds."""
-        ended = tuple(world for world in worlds if world.position.phase == Phase.END)
-        going = tuple(world for world in worlds if world.position.phase != Phase.END)
-        if not going:
-            return type(self)(Position(Phase.END), (), ended, self.day, move, observed)
-        position = game.public(going[0].position)
-        if position.phase == Phase.HEAR and not talk.reporters(game.rules, position):
-            going = after_words(game, going, ())
-            position = game.public(going[0].position)
-        if position.phase == Phase.HEAR:
-            position = position._replace(phase=Phase.REPORT)
-        elif game.mover(going[0].position) != VILLAGE:
-            position = position._replace(phase=Phase.ATTACK)
-        day = self.day + (position.phase == Phase.EXECUTE)
-        return type(self)(position, going, ended, day, move, observed)
+    replay, found = _Replay(story, deals, config), Worlds()
+    for row in rows:
+        found |= replay.worlds(row, dice)
+        if len(found) > most:
+            return None
+    return found
 
 
-def first_claims(game: Mansion) -> list[str]:
-    """What each card that does not lie claims on day 1."""
-    rules = game.rules
-    honest = (role for role in rules.deck if role not in rules.side)
-    return [role if role in rules.claimable else VILLAGER for role in honest]
+def twins_in(story: Story, worlds: Iterable[World]) -> list[int]:
+    """A number for each seat, which those share that nothing has singled out."""
+    named = {seat for word in story.words for seat in (word.seat, word.other)}
+    named.update(seat for event in story.events for seat in (*event.dead, *event.dissent))
+    if story.step != "dawn":
+        named.update(fact.seat for fact in story.pending)
+    seats = range(len(story.rules.deck))
+    secrets = {fact.seat for world in worlds for night in world.secrets for fact in night}
+    if secrets - named - {NOBODY}:
+        return list(seats)
+    return [seat if seat in named else len(seats) for seat in seats]
 
 
-def after_claims(game: Mansion, heard: Facts) -> Worlds:
-    """The worlds in which exactly this is what the players claim."""
-    worlds = []
-    for dealt in _deals(game, [fact.word for fact in heard if fact.kind == say.CLAIMS]):
-        deal = tuple(Fact(say.IS, seat, word=role) for seat, role in enumerate(dealt))
-        position, _ = game.play(game.start(), deal)
-        unseen = game.actions(position) if position.phase == Phase.FIRST_LOOK else []
-        starts = [game.play(position, look)[0] for look in unseen] or [position]
-        worlds += [World(dealt, start) for start in dict.fromkeys(starts)]
-    return after_words(game, worlds, heard)
+class _Replay:
+    """Claims that stand count as made on day 1, with the targets that were told as their orders."""
 
+    def __init__(self, story: Story, deals: Deals, config: MansionConfig) -> None:
+        self._story, self._deals = story, deals
+        self._game, self._uncounted = game_of(config), game_of(replace(config, vote="plan"))
+        rules = self._game.rules
+        self._claims = [claim if claim in rules.claimable else VILLAGER for claim in story.claims]
+        self._nights = {e: Night.of(e, story.words) for e in story.events if e.kind == say.ATTACK}
+        last = max(story.nights, default=0)
+        self._guards = {word[1:3] for word in story.words if word.when == last}
 
-def _deals(game: Mansion, claims: list[str]) -> Iterator[tuple[str, ...]]:
-    """The liars are the claimants for whom the deck has no honest card."""
-    rules, honest = game.rules, first_claims(game)
-    cards: dict[str, tuple[str, ...]] = dict.fromkeys(claims, ())
-    for claim, role in zip(honest, rules.deck, strict=False):
-        cards[claim] += (role,)
-    seats = {role: [seat for seat, claim in enumerate(claims) if claim == role] for role in cards}
-    surplus = Counter(claims) - Counter(honest)
-    orders = [list(arrangements(held)) for held in (rules.deck[len(honest) :], *cards.values())]
-    for groups in product(*(combinations(seats[role], count) for role, count in surplus.items())):
-        liars = list(chain(*groups))
-        places = [*liars, *(seat for seat in chain(*seats.values()) if seat not in liars)]
-        for order in product(*orders):
-            yield tuple(role for _, role in sorted(zip(places, chain(*order), strict=True)))
+    def worlds(self, row: int, dice: random.Random | None) -> Worlds:
+        game, roles = self._game, self._deals.roles(row)
+        dealt = tuple([Fact(say.IS, seat, word=role) for seat, role in enumerate(roles)])
+        position, _ = game.play(game.start(), dealt)
+        starts = [position]
+        if position.phase == Phase.FIRST_LOOK:
+            starts = [game.play(position, look)[0] for look in self._first_looks(position)]
+        worlds: Worlds = defaultdict(float)
+        for start in starts:
+            worlds[World(row, start)] += self._deals.by_day[row] / len(starts)
+        for event in (*self._story.events, None):
+            earlier, worlds = worlds, defaultdict(float)
+            for (_, position, secrets), weight in earlier.items():
+                for chance, after, secret in self._after(position, event):
+                    if after.phase != Phase.END:
+                        worlds[World(row, after, secrets + secret)] += weight * chance
+            if dice and len(worlds) > 1:
+                worlds = dict.fromkeys(dice.choices(list(worlds), list(worlds.values())), 1.0)
+        return worlds
 
+    def _first_looks(self, position: Position) -> list[Facts]:
+        looks = self._game.actions(position)
+        named = {(word.seat, word.other) for word in self._story.words if word.kind == say.NAMES}
+        return [look for look in looks if look[0][1:3] in named] or looks
 
-def after_words(game: Mansion, worlds: Iterable[World], heard: Facts) -> Worlds:
-    """The worlds in which the honest say their part of these claims or reports."""
-    # Anyone who lies may say what another could, except to vouch: that takes an accomplice.
-    vouchers = {fact.seat for fact in heard if fact.kind == say.VOUCHES}
-    fitting = []
-    for dealt, position in worlds:
-        while position.phase != Phase.HEAR:
-            liars = game.members(position, game.mover(position))
-            lies = tuple(fact for fact in heard if fact.seat in liars)
-            if not vouchers.isdisjoint(liars) and lies not in game.actions(position):
-                break
-            position, _ = game.play(position, lies)
+    def _after(
+        self, position: Position, event: Event | None
+    ) -> Iterator[tuple[float, Position, tuple[Facts, ...]]]:
+        game = self._game
+        if event is None:
+            yield from ((1.0, present, ()) for present in self._present(position))
+        elif event.kind != say.ATTACK:
+            move = (event.move,)
+            yield 1.0, self._uncounted.play(self._talked(position), move)[0], ()
         else:
-            position, seen = game.play(position, ())
-            if seen[VILLAGE] == heard:
-                fitting.append(World(dealt, position))
-    return tuple(fitting)
+            for way in ways(game, position, self._nights[event]):
+                after, _ = game.play(way.position, way.move)
+                if after.phase == Phase.DAWN:
+                    after, _ = game.play(after, game.actions(after)[0])
+                yield way.chance, after, (way.secret,)
 
+    def _talked(self, position: Position) -> Position:
+        """The position once the first claims, or this morning's reports, are heard."""
+        game = self._game
+        if position.phase in (Phase.REPORT, Phase.HEAR):
+            return game.play(position._replace(phase=Phase.HEAR), ())[0]
+        if not game.is_first_claims(position):
+            return position
+        for role in game.rules.claimable if position.memory else ():
+            position = position._replace(memory=past.once_out(game.rules, position, role)[1])
+        pairs = zip(position.roles, self._claims, strict=True)
+        claims = tuple([DEAD if role == DEAD else claim for role, claim in pairs])
+        return position._replace(phase=Phase.EXECUTE, claims=claims)
 
-def after_move(game: Mansion, worlds: Worlds, move: Facts) -> dict[Facts, Worlds]:
-    """The worlds after the Village's move, by what it observes."""
-    found: dict[Facts, dict[World, None]] = {}
-    for dealt, position in worlds:
-        after, seen = game.play(position, move)
-        found.setdefault(seen[VILLAGE], {})[World(dealt, after)] = None
-    return {seen: tuple(group) for seen, group in found.items()}
-
-
-def after_night(game: Mansion, worlds: Worlds) -> dict[Facts, Worlds]:
-    """The worlds after any moves that the Village does not see, by what it observes next."""
-    found: dict[Facts, dict[World, None]] = {}
-    for dealt, position in worlds:
-        unseen = [position]
-        while unseen:
-            position = unseen.pop()
-            for action in game.actions(position):
-                after, seen = game.play(position, action)
-                if seen[VILLAGE]:
-                    found.setdefault(seen[VILLAGE], {})[World(dealt, after)] = None
-                else:
-                    unseen.append(after)
-    return {seen: tuple(group) for seen, group in found.items()}
-
-
-def possible_roles(game: Mansion, worlds: Worlds, seat: int) -> list[str]:
-    """The roles that a player may have been dealt."""
-    dealt = {world.dealt[seat] for world in worlds}
-    return [role for role in game.rules.cards if role in dealt]
+    def _present(self, position: Position) -> Iterator[Position]:
+        game, story = self._game, self._story
+        if story.day and story.step != "reports":
+            position = self._talked(position)
+        if story.step in ("answer", "claims") or (story.step == "vote" and game.rules.counted):
+            for fact in story.pending:
+                if (fact,) not in game.actions(position):
+                    return
+                position, _ = game.play(position, (fact,))
+        hidden = game.rules.is_hidden(game.rules.holder.get(say.GUARDS), position.memory)
+        memory = [
+            f for f in position.memory if f.kind != say.GUARDS or hidden or f[:2] in self._guards
+        ]
+        yield position._replace(memory=tuple(memory))

@@ -1,0 +1,26 @@
+"""The rest of a game in which each side plays for itself. Nothing here is a bound."""
+
+from typing import Final
+
+import numpy as np
+
+from werewolf_solver.mansion.graph.graph import Atlas
+from werewolf_solver.mansion.graph.root import Root
+from werewolf_solver.mansion.resolve.learning import RootLearner
+from werewolf_solver.mansion.resolve.solution import FirstNode, Solution
+
+_MOST_WORK: Final = 15_000_000
+_MOST_ROUNDS: Final = 4
+_FAINT: Final = 1e-2
+
+
+def play_out(root: Root, atlas: Atlas) -> Solution:
+    """The average strategies of CFR, from the prior of a root."""
+    game = root.table.game
+    sides = range(len(game.players))
+    payoffs = np.array([[float(game.wins(side, winner)) for winner in sides] for side in sides])
+    learner, work = RootLearner(atlas, payoffs), 0
+    for _ in range(_MOST_ROUNDS):
+        if work < _MOST_WORK:
+            work += learner.train_round()
+    return FirstNode(root, learner.judge).solution(learner.average(_FAINT))

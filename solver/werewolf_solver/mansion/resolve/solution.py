@@ -1,0 +1,149 @@
+"""What some strategies on the graph of a root mean for the position at hand, in its real seats."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from werewolf_models.mansion.facts import Facts, renamed
+from werewolf_models.mansion.game import VILLAGE
+from werewolf_models.mansion.position import Position
+from werewolf_solver.mansion.graph import states
+from werewolf_solver.mansion.graph.expand import Floats
+from werewolf_solver.mansion.graph.learner import Judge
+from werewolf_solver.mansion.graph.nodes import Strategies
+from werewolf_solver.mansion.graph.opening import reseatings
+from werewolf_solver.mansion.graph.patterns import NOTED, NOTHING
+from werewolf_solver.mansion.graph.records import Ints
+from werewolf_solver.mansion.graph.root import Root, summed
+from werewolf_solver.mansion.graph.seating import unpacked
+from werewolf_solver.mansion.graph.stage import Turn
+
+
+class Option(NamedTuple):
+    """A move where its side knows some facts, which is so with the chance `reach`."""
+
+    known: Facts
+    move: Facts
+    reach: float
+    chance: float
+    value: float
+    """The side's chance of winning with it."""
+
+
+class Solution(NamedTuple):
+    """Plain figures, which hold on to no graph."""
+
+    odds: dict[Position, float]
+    """The chance of each world."""
+    worths: list[dict[Position, float]]
+    """By side, its chance of winning in each world."""
+    options: list[list[Option]]
+    """By side, its moves in the first stage. The Village's leave out orders that change nothing."""
+
+
+class FirstNode:
+    """The node that a root leads to. Its moves are valued under a `belief`, or else the odds."""
+
+    def __init__(
+        self, root: Root, judge: Judge, belief: Mapping[Position, float] | None = None
+    ) -> None:
+        self._root, self._judge, self._nodes, self._belief = root, judge, judge.nodes, belief
+        self._node = int(judge.nodes.child[0])
+        state = judge.nodes.state[[self._node]].astype(np.int64)
+        (self._piece,) = judge.atlas.pieces(state)
+        self._twins = states.header_of(judge.atlas.records, int(state[0]))[states.TWINS]
+        self.actions = slice(*judge.nodes.actions[self._node : self._node + 2].tolist())
+        """Where the chances of its actions lie."""
+        self.moves = [self._images(*seated) for seated in self._piece.action_facts.tolist()]
+        """For each action, the moves that it stands for."""
+
+    def _images(self, pattern: int, colouring: int) -> list[Facts]:
+        seats = self._root.seats
+        if pattern == NOTHING:
+            return [()]
+        facts = self._root.table.patterns.facts(pattern, colouring, len(seats))
+        images = reseatings(self._twins, unpacked(colouring, len(seats)))
+        moved = (renamed(facts, dict(enumerate(seats[at] for at in image))) for image in images)
+        return list(dict.fromkeys(moved))
+
+    def by_world(self, values: Floats) -> dict[Position, float]:
+        """A value for each world of the root. One that is surely lost is worth nothing."""
+        own, numbers = values[self._nodes.worlds[self._node] :], self._root.numbers
+        worlds = (position for one in self._root.infosets for position in one.worlds)
+        return {at: float(own[numbers[at]]) if at in numbers else 0.0 for at in worlds}
+
+    def odds(self, play: Strategies) -> dict[Position, float]:
+        """The prior, with the weight that the adversary adds to it."""
+        found: dict[Position, float] = defaultdict(float)
+        for (worlds, _), chance in zip(self._root.infosets, play.reply.tolist(), strict=False):
+            added = self._root.stake * chance / sum(worlds.values())
+            for position, weight in worlds.items():
+                found[position] += weight * (1 + added)
+        whole = sum(found.values())
+        return {position: weight / whole for position, weight in found.items()}
+
+    def action_values(self, play: Strategies, values: Floats) -> Floats:
+        """What each action of the Village is worth under the odds."""
+        piece = self._piece
+        branches, gains = self._gains(values)
+        flows = self._flows(play, VILLAGE)[piece.entry_joint]
+        by_branch = summed(branches, gains * flows, len(piece.branch_child))
+        links = np.repeat(np.arange(len(piece.action_links)), piece.action_links)
+        return summed(links, by_branch[piece.link_branch], len(piece.action_links))
+
+    def _gains(self, values: Floats) -> tuple[Ints, Floats]:
+        """For each entry, its branch and what it leads to."""
+        piece, nodes = self._piece, self._nodes
+        branches = np.repeat(np.arange(len(piece.branch_child)), piece.branch_entries)
+        firsts = nodes.worlds[nodes.child[nodes.branches[self._node] + branches]]
+        return branches, piece.branch_copies[branches] * values[firsts + piece.entry_world]
+
+    def _flows(self, play: Strategies, side: int) -> Floats:
+        """The chance of each joint move, but for the move of one side."""
+        piece, numbers = self._piece, self._root.numbers
+        odds = self._belief or self.odds(play)
+        mass = summed(list(numbers.values()), [odds.get(world, 0.0) for world in numbers])
+        chances = play.reply[self._nodes.moves[self._node] + piece.joint_moves]
+        if side != VILLAGE:
+            chances[:, side - 1] = 1.0
+        flows: Floats = mass[piece.joint_world] * piece.joint_share * chances.prod(axis=1)
+        return flows
+
+    def _liar_options(self, play: Strategies, side: int, values: Floats) -> Iterator[Option]:
+        piece, plan = self._piece, play.plan[self.actions]
+        taken = summed(
+            piece.link_branch, np.repeat(plan, piece.action_links), len(piece.branch_child)
+        )
+        flows, moves = self._flows(play, side), piece.joint_moves[piece.entry_joint, side - 1]
+        sums = []
+        for worth in (np.ones_like(values), values):
+            branches, gains = self._gains(worth)
+            weights = gains * taken[branches] * flows[piece.entry_joint]
+            sums.append(summed(moves, weights, len(piece.move_facts)))
+        infosets = np.repeat(np.arange(len(piece.infoset_moves)), piece.infoset_moves)
+        reaches, chances = np.zeros(len(piece.infoset_moves)), play.reply
+        np.maximum.at(reaches, infosets, sums[0])
+        for move in np.flatnonzero(piece.infoset_side[infosets] == side).tolist():
+            if not (reach := float(reaches[infosets[move]])):
+                continue
+            turns = [Turn.of(facts) for facts in self._images(*piece.move_facts[move].tolist())]
+            places = len({turn.known for turn in turns})
+            chance = chances[self._nodes.moves[self._node] + move] * places / len(turns)
+            for known, made, _ in turns:
+                known = tuple([fact for fact in known if fact.kind != NOTED])
+                yield Option(known, made, reach / places, chance, sums[1][move] / reach)
+
+    def solution(self, play: Strategies) -> Solution:
+        """The figures of these strategies. With two sides, the adversary's values are negative."""
+        values = [self._judge.expected(side, play) for side in range(len(self._judge.payoffs))]
+        worth = self.action_values(play, values[VILLAGE]).tolist()
+        planned = zip(self.moves, play.plan[self.actions].tolist(), worth, strict=True)
+        village = [
+            Option((), move, 1.0, chance / len(moves), value)
+            for moves, chance, value in planned
+            for move in moves
+        ]
+        others = (list(self._liar_options(play, at, values[at])) for at in range(1, len(values)))
+        return Solution(self.odds(play), list(map(self.by_world, values)), [village, *others])
