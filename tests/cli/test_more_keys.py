@@ -124,10 +124,11 @@ def test_a_key_that_does_nothing_leaves_the_method_and_the_value_alone():
     assert idle["village_guarantee"] == plain["village_guarantee"]
 
 
-def test_advise_refuses_what_it_cannot_follow(run_solve):
-    run = run_solve("advise", "--config", "aiwolf5")
-    assert run.code == 2
-    assert "vote = counted and opening_night = look" in run.err
+def test_advise_follows_a_preset_of_real_tables(run_solve):
+    flags = ("--config", "aiwolf5", "--players", "Ann,Bo,Cy,Di,Ed", "--json")
+    advice = run_solve("advise", *flags, stdin="Ann seer saw Bo werewolf").json
+    assert advice["cards"]["Bo"] == {"Werewolf": 1}
+    assert (advice["drawn"], advice["guaranteed"]) == ("execute Bo", True)
 
 
 def test_a_sweep_over_players_counts_the_new_cards():
