@@ -3,6 +3,7 @@
 It imports next to nothing, so that Ctrl-C is heeded from the first moment.
 """
 
+import gc
 import os
 import signal
 from types import FrameType
@@ -26,7 +27,10 @@ def main() -> None:
     signal.signal(signal.SIGINT, _interrupt)
     from werewolf_solver.cli import main as cli
 
-    cli.main()
+    try:
+        cli.main()
+    finally:
+        gc.freeze()  # Otherwise Python spends seconds on a last search for cycles.
 
 
 if __name__ == "__main__":

@@ -14,4 +14,6 @@ def uncollected() -> Iterator[None]:
         yield
     finally:
         if running:
+            gc.freeze()  # This pair moves all to the oldest generation, which is seldom scanned.
+            gc.unfreeze()
             gc.enable()

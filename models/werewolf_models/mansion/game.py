@@ -176,9 +176,13 @@ class Mansion:
         roles = [fact.word for fact in action if fact.kind == say.CLAIMS]
         return tuple(sorted(roles, key=self.rules.claimable.index))
 
-    def most_claims(self, position: Position) -> int:
-        """In the phase CLAIM, a bound on the number of `actions`, which may be too many to list."""
-        return talk.most_claims(self.rules, position, self.mover(position))
+    def claims(self, position: Position, profile: tuple[str, ...] = ()) -> list[Facts]:
+        """In the phase CLAIM, the `actions`; or those of day 1 that have a `profile`."""
+        return talk.claims(self.rules, position, self.mover(position), profile)
+
+    def most_claims(self, position: Position, profile: tuple[str, ...] = ()) -> int:
+        """A bound on the number of `claims`, which may be too many to list."""
+        return talk.most_claims(self.rules, position, self.mover(position), profile)
 
     def known(self, position: Position, side: int) -> Facts:
         """What a side is sure to know of a position, however it came about.

@@ -1,6 +1,9 @@
 """The deal, the claims and the reports: what may be said, and who hears it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import product
+from math import factorial, prod
 
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion import past
@@ -89,24 +92,33 @@ def coming(position: Position) -> list[str]:
     return [fact.word for fact in position.pending if fact.kind == say.COMES_OUT]
 
 
-def claims(rules: Rules, position: Position, side: int) -> list[Facts]:
-    """What a side's members may claim together. Later than day 1, a member may pass instead."""
+def claims(rules: Rules, position: Position, side: int, profile: Sequence[str] = ()) -> list[Facts]:
+    """What a side's members may claim together. Later than day 1, a member may pass instead.
+
+    A `profile` keeps the claims of day 1 to those roles.
+    """
     ours, late = rules.members(position, side), coming(position)
     if late:
         return jointly(late_claims(rules, position, seat, late) for seat in ours)
     single = [role for role in rules.claimable if not rules.cards[role].in_pairs]
     paired = [role for role in rules.claimable if rules.cards[role].in_pairs]
-    alone = {seat: _claims_of(rules, position, seat, single) for seat in ours}
+    alone = {(s, role): _claims_of(rules, position, s, [role]) for s in ours for role in single}
     return [
         action
         for pairs, rest in _pairings(ours, paired)
-        for action in jointly([[pairs], *map(alone.__getitem__, rest)])
+        for roles in product(single, repeat=len(rest))
+        if not profile or sorted([*roles, *[f.word for f in pairs if f.word]]) == sorted(profile)
+        for action in jointly([[pairs], *[alone[one] for one in zip(rest, roles, strict=True)]])
     ]
 
 
-def most_claims(rules: Rules, position: Position, side: int) -> int:
+def most_claims(rules: Rules, position: Position, side: int, profile: Sequence[str] = ()) -> int:
     """About how many `claims` there are, and no fewer, without listing them."""
     ours, late = rules.members(position, side), coming(position)
+    if profile:
+        single = [role for role in profile if not rules.cards[role].in_pairs]
+        seatings = factorial(len(ours)) // prod(map(factorial, Counter(single).values()))
+        return seatings * prod(past.most_pasts(rules, position, role) for role in single)
     each = sum(past.most_pasts(rules, position, role) for role in late or rules.claimable)
     if late:
         ours = [seat for seat in ours if position.claims[seat] in (VILLAGER, *late)]

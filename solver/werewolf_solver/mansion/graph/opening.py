@@ -68,7 +68,7 @@ class Claim(NamedTuple):
 
 
 class Opening:
-    """The first stage, when the sides keep to some of their moves.
+    """The first stage, when the sides keep to some of their moves, or one adversary to a profile.
 
     `select` may leave out some combinations of those. Moves are numbered in the order it gives.
     """
@@ -76,8 +76,9 @@ class Opening:
     def __init__(
         self,
         table: Tabulation,
-        allowed: Allowed,
+        allowed: Allowed | None = None,
         select: Callable[[list[Outcome]], list[Outcome]] = list,
+        profile: tuple[str, ...] = (),
     ) -> None:
         self.table, game = table, table.game
         deck = cards(game.config)
@@ -89,7 +90,7 @@ class Opening:
         """The pattern of each branch."""
         self._chances: dict[int, dict[Any, Fraction]] = {}
         with table.lock:
-            found = select(outcomes(game, self._world, None, allowed))
+            found = select(outcomes(game, self._world, None, allowed, profile))
             self._sort(found)
         sent = max(sum(claim in game.rules.night for claim in one.after.claims) for one in found)
         self.joint_orders: int = (table.seats - 2) ** sent

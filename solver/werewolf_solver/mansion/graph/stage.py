@@ -85,10 +85,12 @@ def outcomes(
     world: World,
     action: Facts | None,
     allowed: Callable[[int, Facts], bool] | None = None,
+    profile: tuple[str, ...] = (),
 ) -> list[Outcome]:
     """Every way for the stage to go after the Village's action, or after none.
 
-    `allowed` takes a side and a move, and keeps the sides to some of their moves.
+    `allowed` takes a side and a move, and keeps the sides to some of their moves. A `profile` keeps
+    one adversary to some claims, and spares listing the others.
     """
     start, found, aloud = world.position, [], game.rules.open
     dead, sides = start.roles.count(DEAD), range(1, len(world.notes) + 1)
@@ -105,9 +107,12 @@ def outcomes(
             found.append(Outcome(position, heard, turns, ways, later))
             continue
         knowing = [old + new for old, new in zip(knowing, seen[1:], strict=True)]
-        if position.phase == Phase.CLAIM and game.most_claims(position) > _MOST_CLAIMS:
+        if position.phase != Phase.CLAIM:
+            moves = game.actions(position)
+        elif game.most_claims(position, profile) > _MOST_CLAIMS:
             raise TooWideError
-        moves = game.actions(position)
+        else:
+            moves = game.claims(position, profile)
         if mover == CHANCE:
             ways *= len(moves)
             waiting += [(*game.play(position, move), knowing, turns, ways) for move in moves]

@@ -48,7 +48,7 @@ class Aim(NamedTuple):
 
 def opening_of(table: Tabulation, profile: Profile) -> Opening:
     """The first stage when the adversary makes these claims."""
-    return Opening(table, lambda _, claims: table.game.profile(claims) == profile)
+    return Opening(table, profile=profile)
 
 
 def plan_bounds(profile: Profile, plan: Strategy) -> ProfileBounds:

@@ -38,9 +38,8 @@ def claimings(game: Mansion, profile: Profile) -> Iterator[list[Heard]]:
         looks = [game.play(dealt, look)[0] for look in game.actions(dealt)]
     kinds = [seat if seat in game.liars(dealt) else None for seat in dealt.living]
     alike: dict[Facts, list[Facts]] = defaultdict(list)
-    for action in game.actions(looks[0]):
-        if game.profile(action) == profile:
-            alike[pattern(action, kinds)].append(action)
+    for action in game.claims(looks[0], profile):
+        alike[pattern(action, kinds)].append(action)
     for actions in alike.values():
         heard = (game.play(game.play(look, action)[0], ()) for look in looks for action in actions)
         yield [(position, seen[VILLAGE]) for position, seen in heard]
