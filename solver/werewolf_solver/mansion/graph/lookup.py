@@ -29,6 +29,10 @@ from werewolf_solver.mansion.graph.tabulation import RuleArrays, Tabulation
 TRANSITION, SEATING = 0, 1
 _MOST_PAIRS: Final = 100_000
 """Of a world and an action, in one batch, unless its first state has more."""
+_MOST_OUTCOMES: Final = 1_500_000
+"""Likewise."""
+_WIDEST: Final = 3_000_000
+"""The outcomes of one state. Expanding it takes about 400 bytes for each."""
 _MOST_ASKED: Final = 2000
 
 Breadth = int | Callable[[Ints], tuple[int, int]]
@@ -63,6 +67,8 @@ def look_up(
         options = spans[:, 1] - spans[:, 0]
         most = np.cumsum(options * ((states.starts[numbers + 1] - starts - HEADER) // 2))
         taken = max(1, int(np.searchsorted(most, _MOST_PAIRS)))
+        if most[0] > _WIDEST:
+            raise TooWideError
         batch = Batch(
             numbers[:taken],
             np.zeros(taken + 1, np.int64),
@@ -75,10 +81,14 @@ def look_up(
         patterns = table.patterns.arrays
         _fill(patterns, table.options.array, spans, states, table.transitions, batch, work)
         rules = table.arrays(control)
-    pairs = batch.pairs[: batch.first_pair[-1]]
-    if not np.diff(rules.first_outcome)[pairs[:, TRANSITION]].all():
+    sizes = np.diff(rules.first_outcome)[batch.pairs[: batch.first_pair[-1], TRANSITION]]
+    outcomes = np.cumsum(sizes)[batch.first_pair[1:] - 1]
+    if not sizes.all() or outcomes[0] > _WIDEST:
         raise TooWideError
-    return batch._replace(pairs=pairs), rules
+    taken = max(1, int(np.searchsorted(outcomes, _MOST_OUTCOMES)))
+    first_action, first_pair = batch.first_action[: taken + 1], batch.first_pair[: taken + 1]
+    pairs = batch.pairs[: first_pair[-1]]
+    return Batch(numbers[:taken], first_action, batch.actions, first_pair, pairs), rules
 
 
 def _spans(table: Tabulation, states: Records, numbers: Ints, breadth: Breadth) -> Ints:

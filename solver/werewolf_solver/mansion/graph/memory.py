@@ -28,6 +28,8 @@ _LEAST_SHARE_OF_GAP = 1e-6
 _OFF_PATH_WEIGHT = 0.01
 """Histories that the strategy reaches get memory first: a lower bound needs no others."""
 _LEADS_PER_CLONE = 40
+_OVERDRAFT = 1 << 20
+"""Past its allowance, a search still bounds so many beliefs, without going deeper."""
 _GAP, _COST, _CHANCE = range(3)
 _NODE, _PARENT, _BRANCH, _BELIEF = range(4)
 _REACH, _EXCESS = 0, 1
@@ -59,6 +61,8 @@ def add_clones(
     weights[0, _REACH], weights[0, _EXCESS], beliefs[0] = 1.0, gap, 1.0
     heap, leads, used = [(-gap, 0)], 1, 1
     while heap and clones.size[0] < most and entries > 0 and has_room(clones, 3):
+        if search.allowance[0] < -_OVERDRAFT:
+            break
         lead = heapq.heappop(heap)[1]
         node = number = places[lead, _NODE]
         if nodes.shared[node]:

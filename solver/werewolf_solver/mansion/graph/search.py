@@ -32,6 +32,7 @@ from werewolf_solver.mansion.graph.values import U, weigh_branches, weigh_joints
 _BELIEF_STEPS: Final = 2.0**42
 """Beliefs that agree to this many parts count as one. The error is that of rounding, near 1e-12."""
 CLOSED: Final = 1e-13
+_ENTRIES_PER_BELIEF: Final = 1000
 _NODE, _ARC, ARCS, LINKS = range(4)
 BRANCH, _SIGHT = 0, 1
 CHOICE, ARC = 0, 1
@@ -49,7 +50,7 @@ class Search(NamedTuple):
     memory: Records
     remembered: Floats
     allowance: Ints
-    """How many more beliefs may be searched."""
+    """How many more beliefs may be searched. One in a large state counts as several."""
     frames: Ints
     """The node, the arc being searched, and how many ARCS and LINKS there are."""
     keys: Ints
@@ -116,6 +117,9 @@ def open_node(graph: Graph, nodes: Nodes, search: Search, depth: int, node: int)
     for joint in range(first, graph.state_joints[state + 1]):
         flows[U(joint - first)] *= search.beliefs[depth, graph.joint_world[joint]]
     search.frames[depth, _NODE] = node
+    entries = graph.branch_entries[graph.state_branches[state + 1]]
+    entries -= graph.branch_entries[graph.state_branches[state]]
+    search.allowance[0] -= 1 + signed(entries) // _ENTRIES_PER_BELIEF
     if side == VILLAGE:
         _open_branches(graph, nodes, search, depth, node)
     else:
@@ -258,7 +262,6 @@ def best_response(graph: Graph, nodes: Nodes, search: Search, top: int, node: in
             length, scale = _write_key(nodes, search, depth, node)
             known = find(search.memory, search.keys[depth, :length])
             if known < 0:
-                search.allowance[0] -= 1
                 open_node(graph, nodes, search, depth, node)
         if known >= 0:
             value = search.remembered[known] * scale
