@@ -73,7 +73,11 @@ def test_the_tables_prove_both_bounds_under_the_plain_rules(initials, rules):
 @pytest.mark.parametrize("rules", [*RULES, EVERY_RULE], ids=named)
 @pytest.mark.parametrize(
     ("initials", "profile"),
-    [("VVSKWF", ("Seer", "Knight")), ("VVVSKWW", ("Villager", "Seer")), ("VVVSWWF", ("Seer",) * 3)],
+    [
+        ("VVSKWF", ("Seer", "Knight")),
+        ("VVVSKWW", ("Villager", "Seer")),
+        ("VVVSWWF", ("Villager", "Seer", "Seer")),
+    ],
 )
 def test_fewer_orders_give_smaller_graphs_and_true_lower_bounds(initials, profile, rules):
     config = deck(initials, **rules)

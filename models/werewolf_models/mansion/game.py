@@ -99,12 +99,13 @@ _ALOUD: Final = (say.COMES_OUT, say.CHALLENGE, say.ACCUSE, say.ACCUSE_NOBODY)
 class Mansion:
     """The Mansion as a `Game`, and move by move in facts through `actions` and `play`.
 
-    For the guarantee, all the liars are one player. With no talk, every move is chance's.
+    For the guarantee, all the liars are one player. With no talk, every move is chance's. Any
+    `mute` cards play without their reports.
     """
 
-    def __init__(self, config: MansionConfig) -> None:
+    def __init__(self, config: MansionConfig, mute: frozenset[str] = frozenset()) -> None:
         self.config = config
-        self.rules = rules = Rules(config)
+        self.rules = rules = Rules(config, mute)
         self.players = rules.players
         self.winner = rules.winner
         self.members = rules.members

@@ -216,7 +216,7 @@ def _dawn(rules: Rules, position: Position, dead: list[int], told: Facts) -> Ste
             new.append(order)
     if look is not None and claims[look.seat] == VILLAGER:
         new.append(Fact(say.LOOKED_AT, look.other))
-    elif look is not None:
+    elif look is not None and say.SEER_FOUND in rules.holder:
         new.append(Fact(say.SEER_FOUND, NOBODY, NOBODY, past.seer_answer(rules, roles[look.other])))
     if rules.secrets:
         given = tuple([order for order in pending if claims[order.seat] != VILLAGER])

@@ -8,7 +8,7 @@ from typing import Final
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.cards import card_counts
-from werewolf_models.mansion.deck import cards, claimable, dealt, medium_answers
+from werewolf_models.mansion.deck import cards, claimable, medium_answers
 from werewolf_models.mansion.facts import DEAD, Fact, Facts
 from werewolf_models.mansion.position import Position
 
@@ -30,7 +30,8 @@ Step = tuple[Position, Seen]
 class Rules:
     """What the phases ask of a config, worked out once."""
 
-    def __init__(self, config: MansionConfig) -> None:
+    def __init__(self, config: MansionConfig, mute: frozenset[str] = frozenset()) -> None:
+        """The `mute` cards have no report."""
         self.config = config
         self.silent = config.talk == "none"
         self.open = config.talk == "open"
@@ -40,8 +41,9 @@ class Rules:
         self.claimable = claimable(config)
         self.medium_answers = medium_answers(config)
 
-        every, deck = card_counts(config), dict.fromkeys(dealt(config))
+        every = [c._replace(report="") if c.name in mute else c for c in card_counts(config)]
         self.cards = {card.name: card for card in every}
+        deck = [self.cards[name] for name in dict.fromkeys(self.deck)]
         self.players: tuple[str, ...] = MERGED_SIDES
         if not self.merged:
             others = (card.side for card in deck if card.side not in SIDES and not self.silent)

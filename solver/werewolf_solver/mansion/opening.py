@@ -26,7 +26,6 @@ def first_moves(
     if game.mover(dealt) == CHANCE:
         starts = [game.play(dealt, drawn)[0] for drawn in game.actions(dealt)]
     for start in starts:
-        for claims in game.actions(start):
-            if game.profile(claims) == profile:
-                position, seen = game.play(game.play(start, claims)[0], ())
-                yield first_move(plan, position, seen[VILLAGE])
+        for claims in game.claims(start, profile):
+            position, seen = game.play(game.play(start, claims)[0], ())
+            yield first_move(plan, position, seen[VILLAGE])

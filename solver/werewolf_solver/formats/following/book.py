@@ -8,7 +8,8 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Final
 
 from werewolf_models.errors import InputError
-from werewolf_models.mansion.facts import LETTERS, OURS_LIVE, Fact, Facts, renamed, to_text
+from werewolf_models.mansion.facts import CLAIMS, LETTERS, OURS_LIVE, Fact, Facts, renamed, to_text
+from werewolf_models.mansion.past import is_past
 from werewolf_solver.formats.following.lettering import Lettering, Mark, fitting, marks, mentioned
 from werewolf_solver.formats.step_table import Case, Choice, StepTable
 
@@ -28,6 +29,8 @@ class Book:
         self._players = players
         self._steps = {step: self._cases(step, cases) for step, cases in table.steps.items()}
         self._starts: dict[tuple[Mark, ...], list[Case]] = defaultdict(list)
+        self.tells_pasts: set[tuple[str, ...]] = set()
+        """The sorted claims of each `start` row that tells a past."""
         for case in self._cases("start", table.start):
             self._add_start(case)
         self.asked = self._find_asked()
@@ -42,6 +45,11 @@ class Book:
             if letterings := fitting(when, facts, self._players):
                 return rows, letterings
         return (), []
+
+    def heeded(self, first: Facts) -> Facts:
+        """A first observation, without the claimants' pasts unless a `start` row tells them."""
+        plain = without_pasts(first)
+        return first if plain == first or self.opening(first)[1] else plain
 
     def _rows(self, step: int, observed: Observed) -> Rows:
         """The rows of the first `if` that holds; none if the table is silent."""
@@ -80,6 +88,8 @@ class Book:
         if self.opening(when)[1]:
             raise self.fault("start", f"an earlier `if` is '{to_text(when)}' under other letters")
         self._starts[self._shape(when)].append(Case(when, case.choices))
+        if without_pasts(when) != when:
+            self.tells_pasts.add(tuple(sorted(fact.word for fact in when if fact.kind == CLAIMS)))
 
     def _shape(self, facts: Facts) -> tuple[Mark, ...]:
         return tuple(sorted(marks(facts, self._players)))
@@ -110,6 +120,11 @@ class Book:
     def fault(self, step: int | str, cause: str) -> InputError:
         """An error that names the table and the step."""
         return InputError(f"{self.name}, step {step}: {cause}")
+
+
+def without_pasts(facts: Facts) -> Facts:
+    """The facts but for those that a claimant tells of earlier nights and days."""
+    return tuple([fact for fact in facts if not is_past(fact)])
 
 
 def _in_old_letters(facts: Observed, letters: tuple[int, ...]) -> Iterable[Fact]:

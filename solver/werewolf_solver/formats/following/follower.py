@@ -160,10 +160,11 @@ class Follower:
                 rows = () if step is None else self.book.rows(step, observed)
                 yield from self._read(rows, lettering, observed, chance, living)
             return
-        rows, letterings = self.book.opening(state.first)
+        first = self.book.heeded(state.first)
+        rows, letterings = self.book.opening(first)
         for lettering in letterings or [()]:
             letters = {seat: letter for letter, seat in enumerate(seats_of(lettering))}
-            observed = frozenset(renamed(state.first + known, letters))
+            observed = frozenset(renamed(first + known, letters))
             chance = self.book.one / max(len(letterings), 1)
             yield from self._read(rows, lettering, observed, chance, living)
 

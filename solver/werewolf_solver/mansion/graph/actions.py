@@ -1,13 +1,15 @@
 """The Village's actions in a public position: all that can matter, or a promising few.
 
 A *breadth* is how many claimed Seers get a suspect of their own to look at. The others follow the
-first, the claimed Knights all guard one player who claims a role, and a shortlist holds one such
-player or everyone. That restricts only the Village, so it proves lower bounds and no others.
+first, and the claimed Knights all guard one player who claims a role. A shortlist holds one such
+player or, from breadth 2, two rivals. No role is called, and whoever could be challenged is. Until
+few are left, only suspects are executed. That restricts only the Village, so it proves lower bounds
+and no others.
 """
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain, product
+from itertools import chain, combinations, product
 from typing import Final, NamedTuple
 
 from werewolf_models.mansion import facts as say
@@ -16,11 +18,14 @@ from werewolf_models.mansion.game import Mansion
 from werewolf_models.mansion.position import Position
 
 ONE_GUARD: Final = 0
-"""As 1, but with no choice of guard. That serves where several lies expose the liars."""
+"""As 1, but with no choice of guard and no challenge. It serves where lies expose the liars."""
 EVERY_ACTION: Final = 99
 """The breadth that leaves the Village free."""
-_FEW_SEATS: Final = 6
-"""Among more, a shortlist of everyone ends so many twins that it triples the graph."""
+_FEW_SEATS: Final = 5
+"""Among more, executing the cleared or shortlisting everyone multiplies the graph for nothing."""
+_ASKING: Final = (say.CALL, say.CHALLENGE)
+_NAMING: Final = (say.EXECUTE, say.ACCUSE, say.CHALLENGE)
+_EVERYONE: Final = (Fact(say.EVERYONE_SHORTLISTED),)
 
 
 class Action(NamedTuple):
@@ -49,7 +54,9 @@ class Actions:
         """The breadths worth trying, in turn, when the liars make these claims."""
         rules = self._game.rules
         powers = [rules.night[claim] for claim in profile if claim in rules.night]
-        breadths = [ONE_GUARD] if len(profile) - profile.count(VILLAGER) > 1 else []
+        lies = len(profile) - profile.count(VILLAGER)
+        called, guard = "called" in rules.late.values(), rules.holder.get(say.GUARDS)
+        breadths = [ONE_GUARD] if called or (lies > 1 and guard not in rules.never) else []
         if powers or rules.secrets:
             breadths += [1, 2] if say.LOOKS in powers else [1]
         return [*breadths, EVERY_ACTION]
@@ -58,11 +65,14 @@ class Actions:
         """The actions of one breadth. `known_liars` masks the seats that lie in every world."""
         orders, rest = self._parts(public)
         # A liar's order has no effect, unless it bars tomorrow's, or is all that the liar hears.
-        known_liars *= self._game.rules.open
+        # Nor has a look that is never told and cannot kill.
+        rules = self._game.rules
+        known_liars *= rules.open
+        idle = say.LOOKS if say.SEER_FOUND not in rules.holder and not rules.frail else None
         heeded = [
             options
             for seat, options in orders.items()
-            if not known_liars >> seat & 1
+            if not (known_liars >> seat & 1 or options[0].kind == idle)
             or (options[0].kind == say.GUARDS and not self._game.config.repeat_guard)
         ]
         if breadth == EVERY_ACTION:
@@ -73,16 +83,20 @@ class Actions:
         looks = [options for options in heeded if options[0].kind == say.LOOKS]
         guards = [options for options in heeded if options[0].kind == say.GUARDS]
         leads = [[o for o in own if o.other in roles] or own for own in guards[:1]]
-        if (Fact(say.EVERYONE_SHORTLISTED),) in rest:
-            rest = [(Fact(say.SHORTLISTED, s),) for s in sorted(roles) if not known_liars >> s & 1]
-            if not rest or len(public.claims) <= _FEW_SEATS:
-                rest.append((Fact(say.EVERYONE_SHORTLISTED),))
+        few = len(public.claims) <= _FEW_SEATS
+        if _EVERYONE in rest:
+            trusted = [seat for seat in sorted(roles) if not known_liars >> seat & 1]
+            rest = _shortlists(public, trusted, rivals=breadth > 1)
+            rest += [_EVERYONE] * (few or not rest)
+        if any(other[0].kind == say.CALL for other in rest if other):
+            rest = _without_calls(rest, challenging=breadth != ONE_GUARD)
         if breadth == ONE_GUARD:
             breadth, leads = 1, [own[:1] for own in leads]
         for looked, guarded, other in product(product(*looks[:breadth]), product(*leads), rest):
             followers = chain(_following(looked, looks[breadth:]), _following(guarded, guards[1:]))
             facts = tuple(sorted((*looked, *guarded, *followers, *other)))
-            yield Action(facts, sum({1 << look.other for look in looked}))
+            named = [fact.seat for fact in other if fact.kind in _NAMING and not few]
+            yield Action(facts, sum({1 << seat for seat in (*named, *[o.other for o in looked])}))
 
     def completed(self, public: Position, action: Facts) -> Facts:
         """The action with some order for each seat that it leaves without one."""
@@ -99,6 +113,21 @@ class Actions:
                     orders.setdefault(fact.seat, {})[fact] = None
             rest[tuple([fact for fact in action if fact.other == NOBODY])] = None
         return _Parts({seat: list(own) for seat, own in sorted(orders.items())}, list(rest))
+
+
+def _shortlists(public: Position, trusted: list[int], *, rivals: bool) -> list[Facts]:
+    """Each of these players alone, and perhaps each two who claim one role."""
+    pairs = [(a, b) for a, b in combinations(trusted, 2) if public.claims[a] == public.claims[b]]
+    lists = [*zip(trusted), *pairs * rivals]
+    return [tuple([Fact(say.SHORTLISTED, seat) for seat in seats]) for seats in lists]
+
+
+def _without_calls(choices: list[Facts], *, challenging: bool) -> list[Facts]:
+    """One way to name each candidate."""
+    named = {choice[0].seat: choice for choice in choices if choice[0].kind not in _ASKING}
+    if challenging:
+        named |= {choice[0].seat: choice for choice in choices if choice[0].kind == say.CHALLENGE}
+    return list(named.values())
 
 
 def _following(leads: tuple[Fact, ...], followers: list[list[Fact]]) -> Iterator[Fact]:

@@ -79,6 +79,8 @@ class Atlas:
     """The piece of START."""
     places: Indices
     """Each state's place in an order of play."""
+    move_patterns: Indices
+    """Of what a side knows with its move. Those of START are NOTHING."""
 
     def pieces(self, states: Ints) -> Iterator[Piece]:
         """The pieces of some states after START, in their order."""
@@ -101,6 +103,7 @@ def build(opening: Opening, breadth: Breadth, most_entries: int, control: Contro
     end = Piece.of(nothing | {"state_worlds": [table.sides + 1]}, table.sides)
     records, first = opening.piece(records)
     columns = {name: [getattr(end, name), getattr(first, name)] for name in Graph._fields}
+    moves = [np.zeros(len(first.move_default), np.uint32)]
     done, entries = START + 1, 0
     while done < records.size[0]:
         if control.stopped or entries > most_entries:
@@ -114,13 +117,14 @@ def build(opening: Opening, breadth: Breadth, most_entries: int, control: Contro
         records, piece = expanded(rules, records, batch)
         for name, parts in columns.items():
             parts.append(getattr(piece, name).copy())
+        moves.append(piece.move_facts[:, 0].astype(np.uint32))
         done, entries = done + len(piece.state_worlds), entries + len(piece.entry_joint)
     joined: dict[str, Any] = {name: np.concatenate(columns.pop(name)) for name in Graph._fields}
     joined.update((name, ranges(joined[name])) for name in RANGES.intersection(joined))
     graph = Graph(**joined)
     places = np.empty(done, np.uint32)
     _place(graph, np.bincount(graph.branch_child, minlength=done), np.empty(done, np.int64), places)
-    return Atlas(graph, opening, breadth, records, first, places)
+    return Atlas(graph, opening, breadth, records, first, places, np.concatenate(moves))
 
 
 def ranges(sizes: NDArray[Any]) -> Indices:

@@ -84,13 +84,13 @@ class Opening:
         deck = cards(game.config)
         deal = tuple(Fact(IS, seat, word=card) for seat, card in enumerate(deck))
         position, self.dealt = game.play(game.start(), deal)
-        self._world = World(position, ((),) * table.sides)
+        self.world = World(position, ((),) * table.sides)
         self.claims: list[Claim] = []
         self.heard: list[int] = []
         """The pattern of each branch."""
         self._chances: dict[int, dict[Any, Fraction]] = {}
         with table.lock:
-            found = select(outcomes(game, self._world, None, allowed, profile))
+            found = select(outcomes(game, self.world, None, allowed, profile))
             self._sort(found)
         sent = max(sum(claim in game.rules.night for claim in one.after.claims) for one in found)
         self.joint_orders: int = (table.seats - 2) ** sent
@@ -113,7 +113,7 @@ class Opening:
                     alike[by_pattern[pattern]] += 1
                 self.claims[numbers[side, turn.move]].outcomes.append(outcome)
         for outcome in found:
-            after, colouring = table.after(self._world, outcome)
+            after, colouring = table.after(self.world, outcome)
             if after < 0:
                 continue
             moves = tuple([numbers[side, turn.move] for side, turn in enumerate(outcome.turns)])

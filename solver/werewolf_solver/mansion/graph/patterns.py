@@ -95,6 +95,10 @@ class Patterns:
             self._add(wording, colourings, (0, 0, 0, 0))
         return self._numbers[wording], colourings
 
+    def wording(self, pattern: int) -> Facts:
+        """A pattern's facts, in canonical order."""
+        return self._wordings[pattern]
+
     def facts(self, pattern: int, colouring: int, seats: int) -> Facts:
         """The facts that `seated` gave these numbers."""
         order = order_of(unpacked(colouring, seats))

@@ -5,13 +5,13 @@ is seated as in the world's canonical order.
 """
 
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from threading import RLock
 from typing import Final, NamedTuple
 
 from werewolf_models.config import MansionConfig
-from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import DEAD, NOBODY, Facts
 from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_models.mansion.position import Phase
@@ -66,10 +66,11 @@ class Tabulation:
     forgets. Its best response does not, so there are no twins once one has been singled out.
     """
 
-    def __init__(self, config: MansionConfig, *, notes: bool = True) -> None:
-        self.game = Mansion(config)
-        self.keeps_notes = notes and not self.game.informed
-        self.seats, self.sides = len(cards(config)), len(self.game.players) - 1
+    def __init__(self, game: MansionConfig | Mansion, *, notes: bool = True) -> None:
+        self.game = game = game if isinstance(game, Mansion) else Mansion(game)
+        self.keeps_notes = notes and not game.informed
+        self._parts_twins = game.rules.open and not (game.informed or notes)
+        self.seats, self.sides = len(game.rules.deck), len(game.players) - 1
         """`sides` leaves out the Village."""
         self.patterns, self.actions = Patterns(self.game), Actions(self.game)
         self.lock = RLock()
@@ -95,13 +96,12 @@ class Tabulation:
 
         A transition has none if they are too many to list. Raises TimeoutError at a stop.
         """
-        done, size = len(self._first_outcome) - 1, self.transitions.size[0]
-        for pattern, *action in self.transitions.data[3 * done : 3 * size].reshape(-1, 3).tolist():
+        for transition in self._numbered(len(self._first_outcome) - 1):
             if control.stopped:
                 raise TimeoutError
             if len(self._outcomes) < _MOST_OUTCOMES:
                 with suppress(TooWideError):
-                    self._tabulate(pattern, *action)
+                    self._tabulate(*self._stage(*transition))
             self._first_outcome.append((len(self._outcomes),))
         first = self._first_outcome.array.reshape(-1)
         return RuleArrays(self.patterns.arrays, first, self._outcomes.array)
@@ -136,14 +136,28 @@ class Tabulation:
             self.options.append((*action, 0))
         return len(self.options) - len(actions), len(self.options)
 
-    def _tabulate(self, pattern: int, action_pattern: int, colouring: int) -> None:
+    def stages(self) -> Iterator[tuple[World, Facts | None]]:
+        """The world and the Village's action, if it has one, of each transition so far."""
+        for transition in self._numbered(0):
+            yield self._stage(*transition)[:2]
+
+    def _numbered(self, first: int) -> list[list[int]]:
+        size = self.transitions.size[0]
+        return list(self.transitions.data[3 * first : 3 * size].reshape(-1, 3).tolist())
+
+    def _stage(
+        self, pattern: int, action_pattern: int, colouring: int
+    ) -> tuple[World, Facts | None, set[int]]:
+        """A transition's world, its action, and the seats whose orders change nothing."""
         game, world = self.game, self.patterns.world(pattern)
-        seats = len(world.position.roles)
-        action, unheeded = None, set[int]()
-        if game.mover(world.position) == VILLAGE:
-            given = self.patterns.facts(action_pattern, colouring, seats)
-            action = self.actions.completed(game.public(world.position), given)
-            unheeded = {order.seat for order in action if order not in given}
+        if game.mover(world.position) != VILLAGE:
+            return world, None, set()
+        given = self.patterns.facts(action_pattern, colouring, len(world.position.roles))
+        action = self.actions.completed(game.public(world.position), given)
+        return world, action, {order.seat for order in action if order not in given}
+
+    def _tabulate(self, world: World, action: Facts | None, unheeded: set[int]) -> None:
+        game, seats = self.game, len(world.position.roles)
         rows: Counter[tuple[int, ...]] = Counter()
         for outcome in outcomes(game, world, action):
             after = self.after(world, outcome, action or ())
@@ -151,7 +165,7 @@ class Tabulation:
             if outcome.after.phase != Phase.END:
                 heard = self.patterns.seated(outcome.heard, seats)
             unnoted = 0
-            if game.rules.open and not (game.informed or self.keeps_notes):
+            if self._parts_twins:
                 secret = set().union(*_notes_after(world.notes, outcome, action or ()))
                 unnoted = packed([seat in secret for seat in range(seats)])
             row: tuple[int, ...] = (*after, *heard, outcome.ways, unnoted)

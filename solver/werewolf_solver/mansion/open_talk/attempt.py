@@ -1,16 +1,17 @@
 """The work on one claim profile, round by round, and the best bounds that it has proven."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, partial
 from typing import NamedTuple
 
-from werewolf_models.mansion.facts import EXECUTE
+from werewolf_models.mansion.facts import ACCUSE, EXECUTE
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._run import Control
 from werewolf_solver.mansion.bounds import Profile, ProfileBounds
-from werewolf_solver.mansion.graph.actions import EVERY_ACTION
+from werewolf_solver.mansion.graph.actions import EVERY_ACTION, ONE_GUARD
 from werewolf_solver.mansion.graph.expand import Floats
 from werewolf_solver.mansion.graph.graph import build
 from werewolf_solver.mansion.graph.learner import ADVERSARY, ZERO_SUM, Judge, Learner
@@ -26,7 +27,7 @@ MOST_ENTRIES = 30_000_000
 _MOST_WITH_SECRETS = 3_000_000
 """Of a whole graph where roles hide: the adversary's table grows with it, and must be written."""
 _SMALL_ENTRIES = 50_000
-_ITERATIONS, _MORE_ITERATIONS = 24, 3
+_ITERATIONS, _MORE_ITERATIONS, _MOST_ROUNDS = 24, 3, 200
 _FEWEST_CLONES, _ENTRIES_PER_CLONE = 2000, 400
 _FAINT = 1e-3
 """Moves this much less likely than the likeliest are noise, and would only slow the search."""
@@ -44,6 +45,8 @@ class Aim(NamedTuple):
     needed: float
     """The target may yet fall this far. A breadth that cannot reach even that is given up."""
     tolerance: float
+    room: int = MOST_ENTRIES
+    """For the entries of a broader graph."""
 
 
 def opening_of(table: Tabulation, profile: Profile) -> Opening:
@@ -55,30 +58,36 @@ def plan_bounds(profile: Profile, plan: Strategy) -> ProfileBounds:
     """A profile's plan, with no bounds yet."""
     mix: dict[str, float] = defaultdict(float)
     for public, (first, *_), chance in first_actions(plan):
-        mix[public.claims[first.seat] if first.kind == EXECUTE else ""] += float(chance)
+        mix[public.claims[first.seat] if first.kind in (EXECUTE, ACCUSE) else ""] += float(chance)
     return ProfileBounds(profile, plan=partial(write, plan), opening=None if "" in mix else mix)
 
 
 class Attempt:
     """Bounds for one profile. It first tries few actions, which give no upper bound."""
 
-    def __init__(self, table: Tabulation, profile: Profile) -> None:
+    def __init__(
+        self, table: Tabulation, profile: Profile, muted: Sequence[Tabulation] = ()
+    ) -> None:
+        """Before all else it tries the `muted` games, in which the plan hears less."""
         self.table, self.profile = table, profile
         self.lower, self.upper = 0.0, 1.0
         self.plan: Strategy | None = None
         self.reply: Strategy | None = None
         self.rounds = self.iterations = self.work = 0
-        self.stuck = False
+        self._stuck = False
         self._learner: Learner | None = None
-        self._broader = table.actions.breadths(profile)
+        self._opening = cache(partial(opening_of, profile=profile))
+        breadths = dict.fromkeys([*[ONE_GUARD] * bool(muted), *table.actions.breadths(profile)])
+        self._broader = [(one, ONE_GUARD) for one in muted] + [(table, b) for b in breadths]
         self._secured: list[float] = []
         """By each round's plan on the present graph."""
         self._rival: Floats | None = None
         """The reply that the plan was trained with, where measuring the plan takes a search."""
 
-    @cached_property
-    def _opening(self) -> Opening:
-        return opening_of(self.table, self.profile)
+    @property
+    def has_plan(self) -> bool:
+        """Whether it has had a round."""
+        return self.plan is not None
 
     @property
     def entries(self) -> int:
@@ -89,6 +98,11 @@ class Attempt:
     def gives_upper_bounds(self) -> bool:
         """Whether it is training on the whole graph."""
         return self._learner is not None and self._learner.atlas.breadth == EVERY_ACTION
+
+    def is_open(self, goal: float, tolerance: float) -> bool:
+        """Whether it is short of a goal and of its upper bound, and more work can be done."""
+        behind = self.lower < min(goal, self.upper) - tolerance or self.plan is None
+        return behind and not self._stuck and self.rounds < _MOST_ROUNDS
 
     def bounds(self) -> ProfileBounds:
         """The best bounds so far, with the strategies that prove them."""
@@ -105,9 +119,9 @@ class Attempt:
     def advance(self, aim: Aim, control: Control) -> None:
         """Train for one round, measure the bounds, and add memory for the next."""
         if self._learner is None:
-            self._broaden(control)
+            self._broaden(aim.room, control)
         if (learner := self._learner) is None:
-            self.stuck = True
+            self._stuck = True
             return
         iterations = _ITERATIONS + _MORE_ITERATIONS * self.rounds
         learner.train(iterations, control)
@@ -127,7 +141,7 @@ class Attempt:
         if secured > self.lower or self.plan is None:
             self.lower, self.plan = secured, Strategy(judge.atlas, judge.nodes, VILLAGE, play.plan)
             self._rival = play.reply if responses else None
-        if self.lower >= aim.target:
+        if self.lower >= min(aim.target, self.upper - aim.tolerance):
             return
         if self._broader and len(self._secured) == 1 and self._take_whole(control):
             return
@@ -136,7 +150,9 @@ class Attempt:
             self.upper = min(1.0, best.value)
             self.reply = Strategy(judge.atlas, judge.nodes, ADVERSARY, play.reply)
         closed = best.value - secured < aim.tolerance
-        if (closed or min(best.value, self._prospect()) < aim.needed) and self._broaden(control):
+        if (closed or min(best.value, self._prospect()) < aim.needed) and self._broaden(
+            aim.room, control
+        ):
             return
         if learner.entries < MOST_ENTRIES and not control.stopped:
             most = max(_FEWEST_CLONES, learner.entries // _ENTRIES_PER_CLONE, learner.clones // 4)
@@ -152,20 +168,21 @@ class Attempt:
     def _take_whole(self, control: Control) -> bool:
         """Go straight on to the whole graph, if it is small."""
         whole = None
-        if self.entries < _SMALL_ENTRIES:
-            whole = build(self._opening, EVERY_ACTION, 30 * _SMALL_ENTRIES, control)
+        if self.entries < _SMALL_ENTRIES and self._broader[0][0] is self.table:
+            whole = build(self._opening(self.table), EVERY_ACTION, 30 * _SMALL_ENTRIES, control)
         if whole is not None:
             self._learner, self._secured, self._broader = Learner(whole, ZERO_SUM), [], []
         return whole is not None
 
-    def _broaden(self, control: Control) -> bool:
+    def _broaden(self, room: int, control: Control) -> bool:
         """Start afresh on the next broader graph. False if there is none that fits."""
         atlas, built = None, len(self._learner.atlas.graph.entry_joint) if self._learner else 0
-        secrets = self._broader == [EVERY_ACTION] and not self.table.game.informed
-        room = _MOST_WITH_SECRETS if secrets else MOST_ENTRIES
+        secrets = len(self._broader) == 1 and not self.table.game.informed
+        room = min(room, _MOST_WITH_SECRETS if secrets else MOST_ENTRIES)
         if self._broader and _LEAST_GROWTH * built <= room:
+            table, breadth = self._broader.pop(0)
             with suppress(TooWideError):
-                atlas = build(self._opening, self._broader.pop(0), room, control)
+                atlas = build(self._opening(table), breadth, room, control)
         if atlas is None:
             self._broader = []
             return False

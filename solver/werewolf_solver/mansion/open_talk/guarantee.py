@@ -5,34 +5,40 @@ upper bound. A profile is finished once its lower bound passes the best upper bo
 are sized by work and not by the clock, so the result does not depend on how the threads run.
 """
 
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from operator import attrgetter
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.deck import cards, claim_profiles
 from werewolf_solver._collector import uncollected
 from werewolf_solver._run import Control
+from werewolf_solver.mansion.abstraction.muted import muted_games
+from werewolf_solver.mansion.abstraction.reply import simple_reply
 from werewolf_solver.mansion.bounds import ProfileBounds
 from werewolf_solver.mansion.graph.tabulation import Tabulation
-from werewolf_solver.mansion.open_talk.attempt import Aim, Attempt
-from werewolf_solver.mansion.open_talk.size import check_size
+from werewolf_solver.mansion.open_talk import calls, size
+from werewolf_solver.mansion.open_talk.attempt import MOST_ENTRIES, Aim, Attempt
+
+Work = Attempt | calls.LastCall
 
 _THREADS = 2
-_MOST_PLAYERS_WITH_NOTES = 6
+_FEW_PLAYERS = 6
+"""Among more, a game in which roles hide is too large to solve whole."""
 _MOST_THINNING = 0.005
-_AHEAD = 0.01
+_AHEAD = 0.005
 _ROUNDING = 1e-14
 _PROOF_ROOM = 1e-7
 """A proof needs each plan to stay above the upper bound, or else to keep all moves that count."""
 _MOST_WORK = 6e10
 """Entries times iterations, after which a run without a time limit ends: about ten minutes."""
-_MOST_ENTRIES = 90_000_000
-"""Of all profiles that are still in training."""
-_MOST_AT_ONCE = 40_000_000
-"""Of the profiles that share a round: about 3 GiB."""
+_MOST_ENTRIES = 45_000_000
+"""Of all profiles that are still in training: under 4 GiB."""
+_MOST_AT_ONCE = 30_000_000
+"""Of the profiles that share a round."""
 _UNBUILT_ENTRIES = 500_000
-_MOST_ROUNDS = 200
 _HONEST_ROUNDS = 12
 
 
@@ -40,50 +46,107 @@ def solve(
     config: MansionConfig, tolerance: float, control: Control, *, exact: bool = False
 ) -> list[ProfileBounds]:
     """Bounds for each profile, such that those of the guarantee are `tolerance` apart."""
-    check_size(config)
-    every = attempts(config, 0.999 * tolerance, control, exact=exact)
-    if exact and every[0].table.game.informed:
-        from werewolf_solver.mansion.open_talk.proof import prove
+    size.check_size(config)
+    tolerance *= 0.999
+    few = len(cards(config)) <= _FEW_PLAYERS
+    reply = cache(partial(simple_reply, config, MOST_ENTRIES, control))
+    if calls.roles_to_call(config) and not few:
+        choices = last_calls(config)
+        improve(choices, tolerance, control, reply)
+        found = calls.with_calls(config, choices)
+    else:
+        every = attempts(config, tolerance, control, exact=exact, reply=reply)
+        if exact and every[0].table.game.informed:
+            from werewolf_solver.mansion.open_talk.proof import prove
 
-        return prove(every, control)
-    return [attempt.bounds() for attempt in every]
+            found = prove(every, control)
+        else:
+            found = [attempt.bounds() for attempt in every]
+    if reply.cache_info().currsize and reply().upper < found[0].upper:
+        iterations = found[0].iterations + reply().iterations
+        found[0] = replace(
+            found[0], upper=reply().upper, reply=reply().reply, iterations=iterations
+        )
+    return found
+
+
+def _untried(config: MansionConfig) -> list[Attempt]:
+    table = Tabulation(config, notes=len(cards(config)) <= _FEW_PLAYERS)
+    muted = [] if size.fits(config) else [Tabulation(game) for game in muted_games(config)]
+    return [Attempt(table, profile, muted) for profile in claim_profiles(config)]
+
+
+def last_calls(config: MansionConfig) -> list[calls.LastCall]:
+    """The untried choice for each profile of claims once all roles but the last are called."""
+    *first, last = roles = calls.roles_to_call(config)
+    called = _untried(calls.once_called(config, roles))
+    return [
+        calls.LastCall(
+            hidden, [a for a in called if calls.before(a.profile, [last]) == hidden.profile]
+        )
+        for hidden in _untried(calls.once_called(config, first))
+    ]
 
 
 @uncollected()
 def attempts(
-    config: MansionConfig, tolerance: float, control: Control, *, exact: bool = False
+    config: MansionConfig,
+    tolerance: float,
+    control: Control,
+    *,
+    exact: bool = False,
+    reply: Callable[[], ProfileBounds] | None = None,
 ) -> list[Attempt]:
     """The finished work on each profile, the honest one first."""
-    table = Tabulation(config, notes=len(cards(config)) <= _MOST_PLAYERS_WITH_NOTES)
-    every = [Attempt(table, profile) for profile in claim_profiles(config)]
-    honest = every[0]
-    # The honest profile is small, and its own value is part of the result.
-    while (
-        honest.rounds < _HONEST_ROUNDS and _is_open(honest, 1.0, tolerance) and not control.stopped
-    ):
-        honest.advance(Aim(honest.upper - tolerance, 0.0, tolerance), control)
+    honest, *_ = every = _untried(config)
+    if size.fits(config) and (honest.table.game.informed or honest.table.keeps_notes):
+        # The honest profile is small, and its own value is part of the result.
+        while honest.rounds < _HONEST_ROUNDS and honest.is_open(1, tolerance):
+            if control.stopped:
+                break
+            honest.advance(Aim(honest.upper - tolerance, 0.0, tolerance), control)
+    improve(every, tolerance, control, reply, exact=exact)
+    return every
 
-    def advance(attempt: Attempt, rounds: int, upper: float, rivals: float) -> None:
+
+@uncollected()
+def improve(
+    every: Sequence[Work],
+    tolerance: float,
+    control: Control,
+    reply: Callable[[], ProfileBounds] | None = None,
+    *,
+    exact: bool = False,
+) -> None:
+    """Work until the bounds meet or no more can be done, and then shorten the plans.
+
+    `reply` gives an upper bound. It is asked if there is none once every profile has a plan.
+    """
+
+    def advance(attempt: Work, rounds: int, goal: float, rivals: float, room: int) -> None:
         for _ in range(rounds):
-            if _is_open(attempt, upper, tolerance) and not control.stopped:
-                target = min(upper, attempt.upper) - tolerance
-                attempt.advance(Aim(target, min(target, rivals), tolerance), control)
+            if attempt.is_open(goal, tolerance) and not control.stopped:
+                target = min(goal, attempt.upper) - tolerance
+                attempt.advance(Aim(target, min(target, rivals), tolerance, room), control)
 
     with ThreadPoolExecutor(_THREADS) as threads:
         while True:
             lower, upper = min(a.lower for a in every), min(a.upper for a in every)
+            goal = upper
+            if upper == 1:  # With no upper bound to meet, a plan need only stay ahead of the rest.
+                goal = min(1.0, min((a.lower for a in every if a.has_plan), default=1) + _AHEAD)
+            waiting = [attempt for attempt in every if attempt.is_open(goal, tolerance)]
+            if upper == 1 and reply and all(attempt.has_plan for attempt in waiting):
+                upper = float(reply().upper)
             control.report(f"Village's guarantee between {lower:.6f} and {upper:.6f}")
             for attempt in every:
-                if not _is_open(attempt, upper, tolerance):
+                if not attempt.is_open(upper, tolerance):
                     attempt.release()
-            goal = upper
-            if upper == 1:  # With no upper bound to pass, a plan need only stay ahead of the rest.
-                goal = min(1.0, min((a.lower for a in every if a.plan), default=1) + _AHEAD)
-            waiting = sorted(
-                (a for a in every if _is_open(a, goal, tolerance)), key=attrgetter("lower")
-            )
+            if upper - lower <= tolerance and all(attempt.has_plan for attempt in waiting):
+                break
             if not waiting or control.stopped or _is_spent(every, control):
                 break
+            waiting.sort(key=attrgetter("has_plan", "lower"))
             whole = [attempt for attempt in waiting if attempt.gives_upper_bounds]
             batch = list(dict.fromkeys([waiting[0], *whole[:1], *waiting]))[:_THREADS]
             if sum(attempt.entries for attempt in batch) > _MOST_AT_ONCE:
@@ -91,25 +154,19 @@ def attempts(
             largest = max(attempt.entries or _UNBUILT_ENTRIES for attempt in batch)
             rounds = [min(4, largest // a.entries) if a.entries else 1 for a in batch]
             rivals = whole[0].lower if whole else 1.0
-            list(threads.map(partial(advance, upper=goal, rivals=rivals), batch, rounds))
+            room = _MOST_ENTRIES - sum(attempt.entries for attempt in every)
+            list(threads.map(partial(advance, goal=goal, rivals=rivals, room=room), batch, rounds))
         list(threads.map(lambda attempt: _finish(attempt, lower, upper, tolerance, exact), every))
-    return every
 
 
-def _is_open(attempt: Attempt, upper: float, tolerance: float) -> bool:
-    """Whether a profile may still be the worst, and more work on it can be done."""
-    behind = attempt.lower < min(upper, attempt.upper) - tolerance or attempt.plan is None
-    return behind and not attempt.stuck and attempt.rounds < _MOST_ROUNDS
-
-
-def _is_spent(every: list[Attempt], control: Control) -> bool:
+def _is_spent(every: Sequence[Work], control: Control) -> bool:
     """Whether memory is used up, or the work that a run without a time limit may do."""
     if sum(attempt.entries for attempt in every) > _MOST_ENTRIES:
         return True
     return control.time_limit is None and sum(attempt.work for attempt in every) > _MOST_WORK
 
 
-def _finish(attempt: Attempt, lower: float, upper: float, tolerance: float, exact: bool) -> None:
+def _finish(attempt: Work, lower: float, upper: float, tolerance: float, exact: bool) -> None:
     """Shorten a plan's table with a little of the room that the bounds leave."""
     attempt.release()
     own = _room(attempt.upper - attempt.lower, tolerance)

@@ -9,6 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+from msgspec.structs import replace
+
 from werewolf_models.game import END
 from werewolf_models.mansion.facts import Facts, renamed
 from werewolf_models.mansion.game import VILLAGE, Mansion
@@ -41,9 +43,14 @@ class InformedAdversary:
 
     def value(self, profile: Profile) -> Number:
         """The Village's chance when the adversary makes these claims."""
+        game = self._game
+        truthful = [role for role in game.rules.deck if role not in game.rules.side]
+        if tuple(sorted([*truthful, *profile])) not in self._book.tells_pasts:
+            # A past that the table never asks about changes nothing, and there are very many.
+            game = Mansion(replace(game.config, first_night_look=False, opening_night="none"))
         return min(
             sum([self._heard(*result) for result in results], self._zero) / len(results)
-            for results in claimings(self._game, profile)
+            for results in claimings(game, profile)
         )
 
     def _heard(self, position: Position, heard: Facts) -> Number:
@@ -52,6 +59,7 @@ class InformedAdversary:
 
     def _openings(self, position: Position, heard: Facts) -> list[tuple[Rows, Position, Observed]]:
         """The equally likely ways for the plan to begin, in its letters."""
+        heard = self._book.heeded(heard)
         rows, letterings = self._book.opening(heard)
         roles = [
             {seat for seat, held in enumerate(position.roles) if held == role}

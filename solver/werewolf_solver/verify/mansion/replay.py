@@ -60,6 +60,8 @@ class Reader:
         """What the table says to do, legal or not; nothing if it is silent."""
         known = self._game.known(position, self._game.mover(position))
         observed, self._observed = self._observed, ()
+        if not self._seats:
+            observed = self._book.heeded(tuple(sorted(observed)))
         rows = self._rows(observed + known) if self._seats else self._open(observed)
         while rows:
             (row,) = self._dice.choices(rows, [float(row.chance) for row in rows])
@@ -81,7 +83,7 @@ class Reader:
         return self._book.rows(self._step, frozenset(renamed(facts, letters)))
 
     def _open(self, observed: Facts) -> Rows:
-        rows, letterings = self._book.opening(tuple(sorted(observed)))
+        rows, letterings = self._book.opening(observed)
         lettering = self._dice.choice(letterings or [((0,),)])
         drawn = {
             pool: tuple(self._dice.sample(pool, len(pool))) for pool in dict.fromkeys(lettering)

@@ -70,11 +70,19 @@ class UninformedAdversary(InformedAdversary):
         if not belief:
             return self._zero
         observed = relettered(observed, row.letters) & self._book.asked[row.next]
+        if self._all_out(next(iter(belief))):
+            values = (part * self._at_step(row.next, one, observed) for one, part in belief.items())
+            return sum(values, self._zero)
         scale, shape = shares(belief)
         if (key := (row.next, observed, shape)) not in self._known:
             rows = self._book.rows(row.next, observed)
             self._known[key] = self._read(rows, belief, observed) / scale
         return self._known[key] * scale
+
+    def _all_out(self, position: Position) -> bool:
+        """Whether no role hides any more, so that the adversary can tell the position."""
+        rules = self._game.rules
+        return not (rules.never or any(rules.is_to_come(r, position.memory) for r in rules.late))
 
     def _read(self, rows: Rows, belief: Belief, observed: Observed) -> Number:
         """The value of drawing one of these rows."""
