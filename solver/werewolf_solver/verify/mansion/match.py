@@ -39,9 +39,9 @@ class Match:
 
     def __init__(self, game: Mansion, books: Mapping[int, Book], work: Work) -> None:
         self.game = game
-        self.one = next(iter(books.values())).one
+        self.one = next((book.one for book in books.values()), 1.0)
         self._work = work
-        self._sides = list(books)
+        self.sides = list(books)
         self._followers = [Follower(book, work.spend) for book in books.values()]
         self._state = cache(MatchState)
         self._play = lru_cache(_REMEMBERED)(game.play)
@@ -68,7 +68,7 @@ class Match:
             actions = self.game.actions(position)
             yield from ((self.one / len(actions), *self.play(state, move)) for move in actions)
             return
-        place = self._sides.index(side)
+        place = self.sides.index(side)
         for chance, action, table_state in self._moves(
             position, side, place, state.table_states[place]
         ):
@@ -119,7 +119,7 @@ class Match:
             return self._state(position, ())
         after = []
         for side, follower, table_state in zip(
-            self._sides, self._followers, table_states, strict=True
+            self.sides, self._followers, table_states, strict=True
         ):
             if seen[side] and table_state is not follower.silent:
                 gone = side != VILLAGE and not self.game.members(position, side)

@@ -28,12 +28,12 @@ _REMEMBERED = 1 << 20
 
 
 class Responder:
-    """The side that has no table among `books`."""
+    """The side that has no table among `books`, or no strategy in a `Match` that is given."""
 
-    def __init__(self, game: Mansion, books: dict[int, Book], work: Work) -> None:
-        (self._side,) = set(range(len(game.players))) - set(books)
+    def __init__(self, game: Mansion, books: dict[int, Book] | Match, work: Work) -> None:
+        self._match = books if isinstance(books, Match) else Match(game, books, work)
+        (self._side,) = set(range(len(game.players))) - set(self._match.sides)
         self._game, self._work = game, work
-        self._match = Match(game, books, work)
         self._one = self._match.one
         self._zero = self._one * 0
         self._values: dict[Hashable, tuple[Number, bool]] = {}
