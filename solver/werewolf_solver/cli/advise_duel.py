@@ -1,24 +1,20 @@
 """Follow a real Duel, and say what to play now."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from werewolf_models.config import DuelConfig
-from werewolf_models.duel import (
-    ROLES,
-    Pair,
-    open_scores,
-)
-from werewolf_models.errors import InputError
+from werewolf_models.duel import Pair, open_scores
 from werewolf_solver.cli.common import echo_lines
-from werewolf_solver.cli.duel_guide import day_line, ending, heading, load_guide
+from werewolf_solver.cli.duel_guide import day_line, heading, load_guide
 from werewolf_solver.cli.prompt import COMMANDS, converse, replay
 from werewolf_solver.cli.summary_duel import mix_text, title
 from werewolf_solver.table.dice import Dice
 from werewolf_solver.table.duel import Guide, Match, other_roles
-from werewolf_solver.table.duel_entries import both_cards, score_in, two_names, word_among
+from werewolf_solver.table.duel_entries import two_names
+from werewolf_solver.table.duel_record import AdvisedMatch
 
 
 def advise(
@@ -32,16 +28,6 @@ def advise(
         return
     echo_lines([title(config), COMMANDS])
     converse(adviser, AdvisedMatch(Match()), undo_at_end=True)
-
-
-@dataclass(frozen=True)
-class AdvisedMatch:
-    """The match and the user's role. `last_cards` wait for the other's role to decide the round."""
-
-    match: Match
-    role: str | None = None
-    last_cards: Pair | None = None
-    news: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -100,24 +86,4 @@ class Adviser:
         return self.guide.report(state.match, role, self.names)
 
     def enter(self, state: AdvisedMatch, entry: str) -> AdvisedMatch:
-        if state.match.over:
-            raise InputError("The match is over.")
-        if state.role is None:
-            if score := score_in(entry):
-                return AdvisedMatch(state.match.joined_at(self.guide.config, score))
-            return AdvisedMatch(state.match, word_among(entry, ROLES, "role"))
-        if state.last_cards is not None:
-            return self._met(
-                state, (state.role, word_among(entry, ROLES, "role")), state.last_cards
-            )
-        cards = both_cards(entry, state.role, self.names)
-        others = state.match.deciding_roles(self.guide.table.histories, state.role, cards)
-        if len(others) > 1:
-            return replace(state, last_cards=cards, news=("The round is over.",))
-        return self._met(state, (state.role, others[0]), cards)
-
-    def _met(self, state: AdvisedMatch, roles: Pair, cards: Pair) -> AdvisedMatch:
-        match, outcome = state.match.after(self.guide.table.histories, roles, cards)
-        if outcome is None:
-            return AdvisedMatch(match, state.role)
-        return AdvisedMatch(match, news=tuple(ending(match, self.guide.config, outcome)))
+        return state.enter(self.guide.table.histories, self.names, entry)

@@ -5,11 +5,6 @@ from pathlib import Path
 import click
 
 from werewolf_models.config import DuelConfig
-from werewolf_models.duel import (
-    Outcome,
-    match_result,
-    score_after,
-)
 from werewolf_solver.cli.common import controlled
 from werewolf_solver.formats.duel_histories import Histories
 from werewolf_solver.formats.duel_table import (
@@ -48,22 +43,3 @@ def heading(match: Match, config: DuelConfig) -> str:
     if config.objective == "round":
         return "One round."
     return f"Round {match.round}, score {match.score[0]}-{match.score[1]} (yours first)."
-
-
-def ending(match: Match, config: DuelConfig, outcome: Outcome) -> list[str]:
-    """What to say when a round has just ended with this outcome."""
-    said = {
-        Outcome.FIRST: "You win the round.",
-        Outcome.SECOND: "You lose the round.",
-        Outcome.BOTH: "You both win the round.",
-        Outcome.NOBODY: "You both lose the round.",
-    }[outcome]
-    if config.objective == "round":
-        return [said]
-    if score_after(config, match.score, outcome) == match.score:
-        said += " The score stands."
-    result = match_result(config, match.score)
-    if result is None:
-        return [said]
-    verb = "win" if result == 1 else "lose" if result == 0 else "draw"
-    return [said, f"You {verb} the match, {match.score[0]}-{match.score[1]}."]

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from werewolf_models.duel import HAND
-from werewolf_solver.cli.duel_guide import day_line, ending, heading
+from werewolf_solver.cli.duel_guide import day_line, heading
 from werewolf_solver.table.duel_entries import own_card
 from werewolf_solver.table.duel_practice import PlayedMatch, Sparring
+from werewolf_solver.table.duel_record import ending
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A saved result, as far as advice needs it: its tables, and what it promises."""
 
+import os
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -47,6 +48,12 @@ class Result:
         if not isinstance(config, MansionConfig):
             raise InputError(f"{folder} does not hold a result of the Mansion")
         return cls(config, folder, fields)
+
+    @classmethod
+    def awaited(cls, config: MansionConfig) -> Self:
+        """For a config that is still being solved. It has no tables: entries need none."""
+        fields = {"village_guarantee": {"lower": 0}, "win_probability": dict.fromkeys(SIDES, 0)}
+        return cls(config, Path(os.devnull), fields)
 
     @uncollected()
     def _read(self, side: int) -> Place:
