@@ -1,5 +1,6 @@
 """A Mansion's model in words, for summaries and reports alike."""
 
+import math
 from collections.abc import Iterator
 
 from werewolf_models.config import MansionConfig
@@ -22,6 +23,12 @@ _OPENINGS = {
 def joined(words: list[str]) -> str:
     """A list in prose: "A", "A and B", "A, B and C"."""
     return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def percent_down(bound: float, places: int) -> str:
+    """A lower bound on a chance, in percent."""
+    scale = 10 ** (places + 2)
+    return f"{math.floor((bound + 1e-10) * scale) / scale:.{places}%}"
 
 
 def card_count(role: str, count: int) -> str:

@@ -18,7 +18,8 @@ from werewolf_solver.formats.text import reason
 
 _COMMANDS = {
     "verify": "Re-check an output folder from its files alone.",
-    "exploit": "Find what a perfect opponent wins against a Duel table.",
+    "exploit": "Find what a perfect opponent wins against your table.",
+    "crib": "Boil a Mansion's solution down to one page for each side.",
     "export": "Write a Duel round or a small Mansion as a Gambit file.",
     "sweep": "Solve a grid of rules or decks.",
     "report": "Write a balance report from output folders.",

@@ -125,6 +125,16 @@ def _find_header(
     raise InputError(f"{path}: the header row lacks the column(s) {', '.join(fewest_missing)}")
 
 
+def nearer_header(path: Path, one: Sequence[str], other: Sequence[str]) -> bool:
+    """Whether a table's header has more of the first columns than of the second."""
+    most = 0, False
+    for line in islice(read_lines(table_path(path), MAX_TABLE_BYTES), _HEADER_WITHIN):
+        names = {canonical(cell.strip(' "')) for cell in re.split(f"[{_SEPARATORS}]", line)}
+        first, second = (len(names.intersection(columns)) for columns in (one, other))
+        most = max(most, (max(first, second), first >= second))
+    return most[1]
+
+
 def read_rows(path: Path, required: Sequence[str]) -> Iterator[Row]:
     """Stream the rows under the header that names the `required` columns, in any order.
 

@@ -64,11 +64,16 @@ class Tabulation:
     With `notes`, a side that cannot tell the world remembers whom it singled out in secret. That
     lets bounds meet, but makes a graph of nine players thirty times as large. Without, its strategy
     forgets. Its best response does not, so there are no twins once one has been singled out.
+
+    Without `savings`, lost worlds and narrow lies are kept, so that a state holds just the worlds
+    that a person would find possible.
     """
 
-    def __init__(self, game: MansionConfig | Mansion, *, notes: bool = True) -> None:
+    def __init__(
+        self, game: MansionConfig | Mansion, *, notes: bool = True, savings: bool = True
+    ) -> None:
         self.game = game = game if isinstance(game, Mansion) else Mansion(game)
-        self.keeps_notes = notes and not game.informed
+        self._savings, self.keeps_notes = savings, notes and not game.informed
         self._parts_twins = game.rules.open and not (game.informed or notes)
         self.seats, self.sides = len(game.rules.deck), len(game.players) - 1
         """`sides` leaves out the Village."""
@@ -117,7 +122,7 @@ class Tabulation:
         if self.keeps_notes:
             notes = _notes_after(notes, outcome, action)
         seated = self.patterns.seated_world(World(position, notes))
-        return (LOST, 0) if self._lost(seated[0]) else seated
+        return (LOST, 0) if self._savings and self._lost(seated[0]) else seated
 
     def _list_actions(self, public: Seated, known_liars: int, breadth: int) -> tuple[int, int]:
         """The range of the `options` in a public position."""
@@ -173,9 +178,9 @@ class Tabulation:
                 if unheeded:
                     known = [f for f in turn.known if f.other == NOBODY or f.seat not in unheeded]
                     turn = turn._replace(known=tuple(known))
-                seen = (
-                    self.patterns.seated(outcome.seen[side], seats) if outcome.seen else (ALOUD, 0)
-                )
+                seen = (ALOUD if self._savings else NOTHING, 0)  # Only lies told ALOUD are merged.
+                if outcome.seen:
+                    seen = self.patterns.seated(outcome.seen[side], seats)
                 row += self._turn(turn, seats) + seen
             rows[row] += 1
         for same, count in rows.items():

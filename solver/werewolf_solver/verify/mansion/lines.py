@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from werewolf_models.game import END
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.facts import Facts, renamed
 from werewolf_models.mansion.game import VILLAGE, Seen
@@ -41,6 +42,10 @@ class Line(NamedTuple):
 def _told(seen: Facts | Observed) -> Facts:
     """An observation without the orders, which were told when they were given."""
     return tuple(sorted(fact for fact in seen if fact.kind not in _ORDERS))
+
+
+def _attack(action: Facts) -> Facts:
+    return tuple([fact for fact in action if fact.kind == say.ATTACK])
 
 
 class Tracer(Responder):
@@ -86,7 +91,7 @@ class Tracer(Responder):
         self, state: MatchState, action: Facts = ()
     ) -> Iterator[tuple[Number, MatchState | None, Hashable, Events]]:
         """What `_advance` gives, path by path, with what happens on the way."""
-        match, attack = self._match, tuple([fact for fact in action if fact.kind == say.ATTACK])
+        match, attack = self._match, _attack(action)
         branches = [(self._one, *match.play(state, action))] if action else match.branches(state)
         for chance, after, seen in branches:
             if after is None:
@@ -128,9 +133,12 @@ class InformedTracer(InformedAdversary):
         roles, seats, events = position.roles, list(position.living), [_told(observed)]
         while drawn := self._worst_draw(rows, position, observed):
             row, attack, position, observed = drawn
-            position, observed = self._worst_way(row, position, observed)
             own = tuple([fact for fact in row.do if fact not in _told(observed)])
-            parts = (own, attack, _told(observed))
+            parts = [own, attack, _told(observed)]
+            while self._game.mover(position) not in (VILLAGE, END):
+                action, position, seen = self._worst_step(row, position, observed)
+                parts += [_attack(action), _told(seen)]
+                observed |= seen
             events += [renamed(facts, dict(enumerate(seats))) for facts in parts]
             if position.phase == Phase.END:
                 return Line(roles, tuple(events), position.roles)
@@ -166,14 +174,9 @@ class InformedTracer(InformedAdversary):
         row, _, position, observed = draw
         return row.chance * (1 - self._worst(row, position, observed))
 
-    def _worst_way(
+    def _worst_step(
         self, row: Choice, position: Position, observed: Observed
-    ) -> tuple[Position, Observed]:
-        """On to the plan's next move, or to the end."""
-        ways = [(after, observed | more) for after, more in self._ways_on(position)]
-        position, observed = min(ways, key=lambda way: self._worst(row, *way))
-        if position.phase != Phase.TIE:
-            return position, observed
-        lots = [self._play(position, lot)[:2] for lot in self._actions(position)]
-        after, seen = min(lots, key=lambda lot: self._worst(row, lot[0], observed | lot[1]))
-        return self._worst_way(row, after, observed | seen)
+    ) -> tuple[Facts, Position, Observed]:
+        """The move by the adversary or by chance that hurts most, and what comes of it."""
+        steps = [(action, *self._play(position, action)[:2]) for action in self._actions(position)]
+        return min(steps, key=lambda step: self._worst(row, step[1], observed | step[2]))
