@@ -25,6 +25,7 @@ _COMMANDS = {
     "report": "Write a balance report from output folders.",
     "play": "Play a Duel against the equilibrium.",
     "advise": "Follow a real game, and say what to play now.",
+    "serve": "Serve the page for the phones at the table.",
     "presets": "List the configs that ship with the solver.",
 }
 _SUMMARIES = {"duel": "summary_duel", "mansion": "summary_mansion", "file": "summary_gamefile"}
