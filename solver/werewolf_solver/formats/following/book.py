@@ -51,6 +51,17 @@ class Book:
         plain = without_pasts(first)
         return first if plain == first or self.opening(first)[1] else plain
 
+    def rows_from(self, steps: Iterable[int | None]) -> int:
+        """How many rows can be reached from some steps."""
+        waiting = list({step for step in steps if step is not None})
+        reached, count = set(waiting), 0
+        while waiting:
+            rows = [row for case in self._steps[waiting.pop()] for row in case.choices]
+            new = {row.next for row in rows if row.next is not None} - reached
+            reached, count = reached | new, count + len(rows)
+            waiting += new
+        return count
+
     def _rows(self, step: int, observed: Observed) -> Rows:
         """The rows of the first `if` that holds; none if the table is silent."""
         cases, index = self._steps[step], self._index(step)

@@ -6,7 +6,7 @@ information sets, but must then pay what the Village had secured there. So the V
 as it can under the prior, among the strategies that still secure all that.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Final, NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ from werewolf_solver.mansion.graph.expand import Floats, Piece
 from werewolf_solver.mansion.graph.graph import Graph
 from werewolf_solver.mansion.graph.nodes import Nodes
 from werewolf_solver.mansion.graph.opening import Opening
-from werewolf_solver.mansion.graph.patterns import NOTHING, World
+from werewolf_solver.mansion.graph.patterns import NOTHING, Notes, World
 from werewolf_solver.mansion.graph.records import Records, with_space
 from werewolf_solver.mansion.graph.seating import unpacked
 from werewolf_solver.mansion.graph.stage import Outcome, Turn
@@ -39,9 +39,11 @@ def summed(groups: ArrayLike, numbers: ArrayLike, size: int = 0) -> Floats:
 class Infoset(NamedTuple):
     """Worlds that the adversary cannot tell apart, with their prior weights."""
 
-    worlds: Mapping[Position, float]
+    worlds: dict[Position, float]
     secured: float = 0.0
     """The chance that the Village must keep there, against a best response."""
+    notes: Notes = ()
+    """The seats that the adversary has singled out in secret."""
 
 
 class Root(Opening):
@@ -60,10 +62,10 @@ class Root(Opening):
         """What the `start` row of a table for this root asks."""
         self._order = order_of(kinds)
         with table.lock:
-            every = dict.fromkeys(position for one in infosets for position in one.worlds)
-            seated = {position: self._seated(position) for position in every}
-        self._live = {position: world for position, world in seated.items() if world[0] >= 0}
-        self.numbers: dict[Position, int] = {}
+            every = dict.fromkeys((at, one.notes) for one in infosets for at in one.worlds)
+            seated = {world: self._seated(*world) for world in every}
+        self._live = {world: numbers for world, numbers in seated.items() if numbers[0] >= 0}
+        self.numbers: dict[tuple[Position, Notes], int] = {}
         """Each world's number in the first state. A world that is surely lost has none."""
         self.seats: tuple[int, ...] = ()
         """The real seat of each seat of the first state."""
@@ -73,10 +75,11 @@ class Root(Opening):
         """Whether the Village is sure to lose every world."""
         return not self._live
 
-    def _seated(self, position: Position) -> tuple[int, int]:
-        moved = position.reseated(self._order)
-        notes, turns = ((),) * self.table.sides, (Turn((), ()),) * self.table.sides
-        return self.table.after(World(moved, notes), Outcome(moved, (), turns, 1))
+    def _seated(self, position: Position, noted: Notes) -> tuple[int, int]:
+        table, moved = self.table, position.reseated(self._order)
+        own = tuple(map(self._order.index, noted)) if table.keeps_notes else ()
+        notes, turns = (own, *[()] * (table.sides - 1)), (Turn((), ()),) * table.sides
+        return table.after(World(moved, notes), Outcome(moved, (), turns, 1))
 
     def raise_stake(self, graph: Graph, factor: float) -> None:
         """Multiply the weight that the adversary may add, in a graph of this root."""
@@ -107,14 +110,15 @@ class Root(Opening):
             heard, patterns = table.patterns.seated(labels, seats), table.patterns.arrays
         child, order = states.add_state(patterns, records, rows, twins, seats, work)
         self.numbers = dict(zip(self._live, rows[:, states.NUMBER].tolist(), strict=True))
-        living = len(next(iter(self._live)).living)
+        living = len(next(iter(self._live))[0].living)
         self.seats = tuple(self._order[seat] for seat in unpacked(order, living))
 
         joints = []  # Each is a move, a sight, a share and the world that it leads to.
-        for at, (worlds, _) in enumerate(self.infosets):
+        for at, (worlds, _, notes) in enumerate(self.infosets):
             whole = sum(worlds.values())
-            for position in filter(self.numbers.__contains__, worlds):
-                world = self.numbers[position]
+            for position in worlds:
+                if (world := self.numbers.get((position, notes))) is None:
+                    continue
                 joints.append((at, at, self.stake * worlds[position] / whole, world))
                 joints.append((count + 1, count + 1 + at, worlds[position], world))
         joints.sort()

@@ -3,6 +3,7 @@
 Work is bounded by counts and not by the clock, so a busy machine gives the same answers.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Final
@@ -11,7 +12,7 @@ from werewolf_models.config import MansionConfig
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.deck import cards
 from werewolf_solver._run import Control
-from werewolf_solver.mansion.graph.actions import EVERY_ACTION
+from werewolf_solver.mansion.graph.actions import EVERY_ACTION, ONE_GUARD
 from werewolf_solver.mansion.graph.graph import Atlas, build
 from werewolf_solver.mansion.graph.root import Infoset, Root
 from werewolf_solver.mansion.graph.seating import MAX_SEATS
@@ -63,7 +64,10 @@ def root_of(
 
 def atlas_of(root: Root) -> Atlas | None:
     """The whole graph if it is small, or else one with few orders, or else None."""
-    narrow = _built(root, 1)
+    rules, some = root.table.game.rules, next(iter(root.infosets[0].worlds))
+    lies = (Counter(claim for claim in some.claims if claim) - Counter(rules.deck)).keys()
+    crowded = len(some.living) >= _MOST_LIVING and len(lies - {say.VILLAGER}) > 1
+    narrow = _built(root, ONE_GUARD if crowded else 1)
     if narrow is None or len(narrow.graph.entry_joint) * _growth(root) > _MOST_WHOLE_ENTRIES:
         return narrow
     return _built(root, EVERY_ACTION) or narrow

@@ -31,11 +31,10 @@ def every_value(root: Root, atlas: Atlas, belief: Mapping[Position, float]) -> l
         mixing.train_round()
         first = mixing.nodes.moves[mixing.nodes.child[0] :]
         learner.first_reply()[:] = mixing.average(FAINT).reply[first[0] : first[1]]
-    work = 0
     for left in reversed(range(_MOST_ROUNDS)):
-        work += learner.train_round()
+        learner.train_round()
         judge, play = learner.judge, learner.average(FAINT)
-        if work > _MOST_WORK or not left:
+        if learner.work > _MOST_WORK or not left:
             break
         floor = judge.expected(VILLAGE, play)
         best = judge.respond(VILLAGE, play, floor)
@@ -47,7 +46,7 @@ def every_value(root: Root, atlas: Atlas, belief: Mapping[Position, float]) -> l
             break
         learner.remember(gains, CLONES)
         learner.forget()
-    return FirstNode(root, judge, belief).solution(play).options[VILLAGE]
+    return FirstNode(root, judge, belief).village_options(play)
 
 
 def _all_at_once(atlas: Atlas, fixed_reply: bool) -> Atlas:

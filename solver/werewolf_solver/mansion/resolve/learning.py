@@ -15,6 +15,7 @@ FAINT: Final = 1e-3
 CLONES: Final = 500
 _WORK_PER_ROUND: Final = 1_500_000
 """Entries times iterations."""
+_WORK_TO_BUILD: Final = 150
 _FEWEST_ITERATIONS, _MOST_ITERATIONS = 24, 250
 
 
@@ -31,6 +32,8 @@ class RootLearner(Learner):
             self._clone(np.array(rows))
         self.unweighted = atlas.graph.move_default[: self.nodes.moves[1]].astype(float)
         self.open_with(self.unweighted)
+        self.work = _WORK_TO_BUILD * self.entries
+        """Entries times iterations so far, with something for building the graph."""
 
     def forget(self) -> None:
         """Start the average afresh."""
@@ -41,7 +44,7 @@ class RootLearner(Learner):
         first = int(self.nodes.child[0])
         return self._now.reply[self.nodes.moves[first] : self.nodes.moves[first + 1]]
 
-    def train_round(self) -> int:
-        """Some iterations. Returns their work."""
+    def train_round(self) -> None:
+        """Some iterations."""
         iterations = min(max(_FEWEST_ITERATIONS, _WORK_PER_ROUND // self.entries), _MOST_ITERATIONS)
-        return iterations * self.train(iterations, Control())
+        self.work += iterations * self.train(iterations, Control())

@@ -14,10 +14,12 @@ from werewolf_models.mansion.facts import Facts
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._run import Control
 from werewolf_solver.formats.step_table import StepTable
+from werewolf_solver.mansion.graph.actions import EVERY_ACTION
 from werewolf_solver.mansion.graph.graph import Atlas
 from werewolf_solver.mansion.graph.learner import ADVERSARY, ZERO_SUM, Judge, Response
 from werewolf_solver.mansion.graph.nodes import Strategies, Strategy
 from werewolf_solver.mansion.graph.root import Root
+from werewolf_solver.mansion.graph.thinning import thinned
 from werewolf_solver.mansion.graph.writer import write
 from werewolf_solver.mansion.resolve.learning import CLONES, FAINT, RootLearner
 from werewolf_solver.mansion.resolve.solution import FirstNode, Solution
@@ -25,10 +27,12 @@ from werewolf_solver.mansion.resolve.solution import FirstNode, Solution
 SHORTFALL: Final = 1e-4
 """The most by which a new plan may fall short of the old one, anywhere, and count as safe."""
 _TOLERANCE: Final = 2e-5
-_MOST_WORK: Final = 40_000_000
+_VISIBLE: Final = 1e-3
+_MOST_WORK: Final = 18_000_000
 """Entries times iterations: under a second."""
 _MOST_ROUNDS: Final = 16
 _MOST_TIDYINGS: Final = 6
+_FEW_ENTRIES: Final = 10_000
 _RAISE: Final = 4.0
 _MOST_STAKE: Final = 64.0
 
@@ -37,12 +41,20 @@ class Resolved(NamedTuple):
     """A plan for the rest of the game. If it is not `safe`, it is the best under the prior."""
 
     solution: Solution
-    safe: bool
+    moves: list[Facts]
+    """The plan's first moves, without the orders that change nothing."""
+    margin: float
+    """The least by which it secures more than the old plan, in any information set."""
     gain: float
     """How much more than the old plan it wins under the prior."""
-    gap: float
-    """How much more the best plan on its graph might."""
+    solved: bool
+    """Whether no plan at all does visibly better, also with moves that the graph leaves out."""
     write: Callable[[StepTable], None]
+
+    @property
+    def safe(self) -> bool:
+        """Whether it secures what the old plan did."""
+        return self.margin >= -SHORTFALL
 
 
 class _Trial(NamedTuple):
@@ -56,25 +68,37 @@ class _Trial(NamedTuple):
 
 def resolve(root: Root, atlas: Atlas, merit: Callable[[Facts], float]) -> Resolved:
     """Solve the guarantee from a root. Among moves that are as good, take those of most `merit`."""
-    trials = list(_trials(root, atlas))
+    trials, count = list(_trials(root, atlas)), len(root.infosets)
     safe = [trial for trial in trials if trial.shortfall <= SHORTFALL]
-    count = len(root.infosets)
-    unweighted = [trial for trial in trials if not trial.play.reply[:count].any()]
-    best = max(safe or unweighted, key=lambda trial: trial.value - trial.gap - trial.shortfall)
+    plain = max((trial for trial in trials if not trial.play.reply[:count].any()), key=_rank)
+    best = max(safe, key=_rank, default=plain)
     root.raise_stake(atlas.graph, best.stake / root.stake)
     first = FirstNode(root, best.judge)
-    best = _tidied(root, first, best, merit)
-    before = sum(sum(worlds.values()) * secured for worlds, secured in root.infosets)
-    plan = Strategy(atlas, best.judge.nodes, VILLAGE, best.play.plan)
-    solution = first.solution(best.play)
-    return Resolved(solution, bool(safe), best.value - before, best.gap, partial(write, plan))
+    best = _thinned(root, _tidied(root, first, best, merit))
+    chances = zip(first.moves, best.play.plan[first.actions].tolist(), strict=True)
+    moves = [move for alike, chance in chances if chance for move in alike]
+    # Where safety costs nothing, any weight that the adversary adds is arbitrary.
+    free = best.play.reply[:count].any() and best.value > plain.value + plain.gap - SHORTFALL
+    shown = plain if free else best
+    return Resolved(
+        FirstNode(root, shown.judge).solution(shown.play),
+        moves,
+        -best.shortfall,
+        best.value - sum(sum(one.worlds.values()) * one.secured for one in root.infosets),
+        shown.gap < _VISIBLE and atlas.breadth == EVERY_ACTION,
+        partial(write, Strategy(atlas, best.judge.nodes, VILLAGE, best.play.plan)),
+    )
+
+
+def _rank(trial: _Trial) -> float:
+    return trial.value - trial.gap - max(0.0, trial.shortfall)
 
 
 def _trials(root: Root, atlas: Atlas) -> Iterator[_Trial]:
     learner, count = RootLearner(atlas, ZERO_SUM), len(root.infosets)
-    work, weighted = 0, False
-    for _ in range(_MOST_ROUNDS):
-        work += learner.train_round()
+    weighted = False
+    for done in range(_MOST_ROUNDS):
+        learner.train_round()
         judge, play = learner.judge, learner.average(FAINT)
         trial, harm = _measured(root, judge, play)
         floor = judge.expected(VILLAGE, play)
@@ -83,9 +107,10 @@ def _trials(root: Root, atlas: Atlas) -> Iterator[_Trial]:
         gap = max(0.0, best.value - lower)
         yield trial._replace(gap=gap)
         short = trial.shortfall > SHORTFALL / 2
-        if work > _MOST_WORK or (gap < _TOLERANCE and not short):
+        if (done and learner.work > _MOST_WORK) or (gap < _TOLERANCE and not short):
             return
-        if not weighted and short and (trial.shortfall > 10 * gap or 4 * work > _MOST_WORK):
+        late = 3 * learner.work > _MOST_WORK
+        if not weighted and short and (trial.shortfall > 10 * gap or late):
             weighted = True
             learner.open_with(learner.unweighted, [(ADVERSARY, 0, count + 1)])
         elif weighted and short and play.reply[count] < FAINT and gap < trial.shortfall:
@@ -131,3 +156,16 @@ def _tidied(root: Root, first: FirstNode, trial: _Trial, merit: Callable[[Facts]
         if other.value > trial.value - _TOLERANCE and other.shortfall <= allowed:
             return other._replace(gap=trial.gap)
     return trial
+
+
+def _thinned(root: Root, trial: _Trial) -> _Trial:
+    """The trial without the later moves that it can do without, so that its table is short."""
+    judge, play = trial.judge, trial.play
+    if not root.table.game.informed or judge.entries < _FEW_ENTRIES:
+        return trial
+    least = -float(judge.told(ADVERSARY, play)[0]) - _TOLERANCE
+    if (found := thinned(judge, play.plan, least, None)) is None:
+        return trial
+    other, _ = _measured(root, judge, Strategies(found[0], play.reply))
+    short = other.shortfall > max(trial.shortfall, SHORTFALL)
+    return trial if short else other._replace(gap=trial.gap)

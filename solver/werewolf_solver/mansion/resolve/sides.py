@@ -9,7 +9,7 @@ from werewolf_solver.mansion.graph.root import Root
 from werewolf_solver.mansion.resolve.learning import RootLearner
 from werewolf_solver.mansion.resolve.solution import FirstNode, Solution
 
-_MOST_WORK: Final = 15_000_000
+_MOST_WORK: Final = 20_000_000
 _MOST_ROUNDS: Final = 4
 _FAINT: Final = 1e-2
 
@@ -19,8 +19,9 @@ def play_out(root: Root, atlas: Atlas) -> Solution:
     game = root.table.game
     sides = range(len(game.players))
     payoffs = np.array([[float(game.wins(side, winner)) for winner in sides] for side in sides])
-    learner, work = RootLearner(atlas, payoffs), 0
+    learner = RootLearner(atlas, payoffs)
     for _ in range(_MOST_ROUNDS):
-        if work < _MOST_WORK:
-            work += learner.train_round()
+        learner.train_round()
+        if learner.work > _MOST_WORK:
+            break
     return FirstNode(root, learner.judge).solution(learner.average(_FAINT))

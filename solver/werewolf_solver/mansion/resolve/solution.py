@@ -68,21 +68,23 @@ class FirstNode:
         moved = (renamed(facts, dict(enumerate(seats[at] for at in image))) for image in images)
         return list(dict.fromkeys(moved))
 
-    def by_world(self, values: Floats) -> dict[Position, float]:
-        """A value for each world of the root. One that is surely lost is worth nothing."""
-        own, numbers = values[self._nodes.worlds[self._node] :], self._root.numbers
-        worlds = (position for one in self._root.infosets for position in one.worlds)
-        return {at: float(own[numbers[at]]) if at in numbers else 0.0 for at in worlds}
-
-    def odds(self, play: Strategies) -> dict[Position, float]:
-        """The prior, with the weight that the adversary adds to it."""
-        found: dict[Position, float] = defaultdict(float)
-        for (worlds, _), chance in zip(self._root.infosets, play.reply.tolist(), strict=False):
-            added = self._root.stake * chance / sum(worlds.values())
+    def _weighted(self, play: Strategies) -> Iterator[tuple[Position, int | None, float]]:
+        """Each world and its number, with its prior weight and what the adversary adds to it."""
+        root = self._root
+        for (worlds, _, notes), chance in zip(root.infosets, play.reply.tolist(), strict=False):
+            added = root.stake * chance / sum(worlds.values())
             for position, weight in worlds.items():
-                found[position] += weight * (1 + added)
-        whole = sum(found.values())
-        return {position: weight / whole for position, weight in found.items()}
+                yield position, root.numbers.get((position, notes)), weight * (1 + added)
+
+    def _totals(self, play: Strategies, values: Floats | None = None) -> dict[Position, float]:
+        """By position, the weight of its worlds, or that times their values."""
+        found: dict[Position, float] = defaultdict(float)
+        first = self._nodes.worlds[self._node]
+        for position, number, weight in self._weighted(play):
+            if values is not None:
+                weight *= 0.0 if number is None else float(values[first + number])
+            found[position] += weight
+        return found
 
     def action_values(self, play: Strategies, values: Floats) -> Floats:
         """What each action of the Village is worth under the odds."""
@@ -102,9 +104,13 @@ class FirstNode:
 
     def _flows(self, play: Strategies, side: int) -> Floats:
         """The chance of each joint move, but for the move of one side."""
-        piece, numbers = self._piece, self._root.numbers
-        odds = self._belief or self.odds(play)
-        mass = summed(list(numbers.values()), [odds.get(world, 0.0) for world in numbers])
+        piece, totals = self._piece, self._totals(play)
+        whole, mass = sum(totals.values()), np.zeros(piece.state_worlds[0])
+        for position, number, weight in self._weighted(play):
+            if number is not None and self._belief is None:
+                mass[number] += weight / whole
+            elif number is not None and self._belief is not None:
+                mass[number] += weight / totals[position] * self._belief.get(position, 0.0)
         chances = play.reply[self._nodes.moves[self._node] + piece.joint_moves]
         if side != VILLAGE:
             chances[:, side - 1] = 1.0
@@ -135,15 +141,25 @@ class FirstNode:
                 known = tuple([fact for fact in known if fact.kind != NOTED])
                 yield Option(known, made, reach / places, chance, sums[1][move] / reach)
 
-    def solution(self, play: Strategies) -> Solution:
-        """The figures of these strategies. With two sides, the adversary's values are negative."""
-        values = [self._judge.expected(side, play) for side in range(len(self._judge.payoffs))]
-        worth = self.action_values(play, values[VILLAGE]).tolist()
+    def village_options(self, play: Strategies) -> list[Option]:
+        """Each of the Village's moves."""
+        worth = self.action_values(play, self._judge.expected(VILLAGE, play)).tolist()
         planned = zip(self.moves, play.plan[self.actions].tolist(), worth, strict=True)
-        village = [
+        return [
             Option((), move, 1.0, chance / len(moves), value)
             for moves, chance, value in planned
             for move in moves
         ]
+
+    def solution(self, play: Strategies) -> Solution:
+        """The figures of these strategies. With two sides, the adversary's values are negative."""
+        values = [self._judge.expected(side, play) for side in range(len(self._judge.payoffs))]
         others = (list(self._liar_options(play, at, values[at])) for at in range(1, len(values)))
-        return Solution(self.odds(play), list(map(self.by_world, values)), [village, *others])
+        totals = self._totals(play)
+        whole = sum(totals.values())
+        odds = {position: weight / whole for position, weight in totals.items()}
+        gains = (self._totals(play, own) for own in values)
+        worths = [
+            {position: gain[position] / totals[position] for position in gain} for gain in gains
+        ]
+        return Solution(odds, worths, [self.village_options(play), *others])

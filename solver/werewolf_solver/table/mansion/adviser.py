@@ -9,6 +9,7 @@ from typing import Final, Self
 import numpy as np
 from msgspec.structs import replace
 
+from werewolf_models.config import MansionConfig
 from werewolf_models.errors import InputError
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.facts import Fact, Facts
@@ -35,6 +36,7 @@ from werewolf_solver.table.mansion.view import Entries, View, known_entries, wit
 MOST_ENTRIES: Final = 200
 SOLVING: Final = RLock()
 """Advisers share their tables of the rules, so one thread solves at a time."""
+_SMALL: Final = MansionConfig(villagers=4, werewolves=1, seers=0, mediums=0, knights=0, foxes=0)
 _EXECUTIONS: Final = {say.ACCUSE: say.EXECUTE, say.ACCUSE_NOBODY: say.SKIP}
 
 
@@ -56,6 +58,12 @@ class Adviser:
     def read(cls, folder: Path) -> Self:
         """The adviser for a folder that `solve --out` wrote."""
         return cls(Result.read(folder))
+
+    def prepare(self) -> None:
+        """Read the Village's table and load the kernels now, to spare the first answer that."""
+        with SOLVING:
+            self.result.start(VILLAGE)
+            _ = Standing.adrift(Story.start(_SMALL).after(Entry("claims")), "").outlook
 
     @property
     def cards(self) -> tuple[str, ...]:

@@ -82,7 +82,9 @@ def for_village(standing: Standing, own: Deals, seat: int | None) -> Judgement:
     if solution is None:
         return _estimated(standing, own, basis, mix)
     lean = {position: solution.odds[position] / prior[position] for position in prior}
-    public = {world: weight * lean[world.position] for world, weight in standing.worlds.items()}
+    public, guarded = standing.worlds, max(lean.values()) > 1.01 * min(lean.values())
+    if guarded:
+        public = {world: weight * lean[world.position] for world, weight in public.items()}
     if not (weights := known_to(standing, own, public)):
         return _estimated(standing, own, basis, mix)
     options, exact = solution.options[VILLAGE], outlook.exact and seat is None
@@ -95,7 +97,6 @@ def for_village(standing: Standing, own: Deals, seat: int | None) -> Judgement:
     elif story.step == "vote" and not story.rules.counted:
         named = story.pending[-1].seat
         value = max((one.value for one in options if one.move[0].seat == named), default=value)
-    guarded = max(lean.values()) > 1.01 * min(lean.values())
     return Judgement(basis, by_deal(standing.deals, weights), value, moves, exact, guarded)
 
 

@@ -6,17 +6,15 @@ So the saved guarantee holds until the game leaves the model, or the Village lea
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Final, NamedTuple, Self
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion import facts as say
-from werewolf_models.mansion.facts import Facts
+from werewolf_models.mansion.facts import Fact, Facts
 from werewolf_models.mansion.game import VILLAGE
-from werewolf_models.mansion.position import Position
-from werewolf_solver._collector import uncollected
+from werewolf_solver._collector import paused
 from werewolf_solver.formats.following.book import Book
 from werewolf_solver.formats.following.follower import Follower
 from werewolf_solver.formats.step_table import StepTable
@@ -29,14 +27,13 @@ from werewolf_solver.table.mansion.hearing import DECISIONS, move_in, observed
 from werewolf_solver.table.mansion.plans import Place, Result
 from werewolf_solver.table.mansion.record import Entry
 from werewolf_solver.table.mansion.rule_of_thumb import RuleOfThumb
-from werewolf_solver.table.mansion.secured import Securing, TooLongError
+from werewolf_solver.table.mansion.secured import rows_ahead, secured
 from werewolf_solver.table.mansion.story import Story, game_of
 from werewolf_solver.table.mansion.variants import nearest
 from werewolf_solver.table.mansion.worlds import Worlds, twins_in, worlds_of
 
 MOST_WORLDS: Final = 3000
-_MOST_MOVES: Final = 150_000
-"""That the best response to a table may try: about two seconds."""
+_MOST_ROWS_BY_WORLDS: Final = 90_000
 _ALIKE: Final = 1e-3
 
 Moves = dict[Facts, tuple[float, Place]]
@@ -66,13 +63,15 @@ class Standing:
     """Why the saved guarantee no longer holds."""
     silent: frozenset[str] | None = None
     """The roles that have kept silent, if a seat knows better than the story tells."""
+    result: Result | None = None
+    """Until the first move, where the claims are all that has happened."""
 
     @classmethod
     def start(cls, result: Result) -> Self:
         """Before the game."""
         cause = "" if result.is_guarantee else "a three-sided result is no guarantee"
         first = result.start(VILLAGE)
-        return cls(Story.start(result.config), first, first, cause)
+        return cls(Story.start(result.config), first, first, cause, result=result)
 
     @classmethod
     def adrift(cls, story: Story, cause: str, silent: frozenset[str] | None = None) -> Self:
@@ -88,15 +87,17 @@ class Standing:
         if move is None:
             places = [self.saved, self.current]
         else:
-            tables = self._moves(self.saved), self.outlook.moves
+            tables = self._moves(self.saved), self.moves
             places = [self._taken(moves, move) for moves in tables]
-            if self.outlook.moves and places[1] is None:
+            if self.moves and places[1] is None:
                 cause = cause or "a move was not one of those advised"
         saved, current = (
             place and place._replace(state=place.follower.observe(place.state, heard))
             for place in places
         )
-        after = type(self)(story, saved, current, cause)
+        chanced = story.events or story.config.first_night_look or not story.rules.open
+        result = None if move or chanced else self.result
+        after = type(self)(story, saved, current, cause, result=result)
         if after.deals.silent != self.deals.silent:
             return self.adrift(story, cause or "a village role has kept silent or voted apart")
         return after
@@ -152,73 +153,101 @@ class Standing:
     def is_as_saved(self) -> bool:
         """Whether the mix is the saved table's."""
         mixes: list[dict[Facts, float]] = [defaultdict(float), defaultdict(float)]
-        for mix, moves in zip(mixes, (self._moves(self.saved), self.outlook.moves), strict=True):
+        for mix, moves in zip(mixes, (self._moves(self.saved), self.moves), strict=True):
             for move, (chance, _) in moves.items():
                 mix[self.heeded(move)] += chance
         saved, advised = mixes
         return bool(saved) and all(abs(saved[m] - advised[m]) < _ALIKE for m in {*saved, *advised})
 
+    @property
+    def moves(self) -> Moves:
+        """The advised moves. Without any, the Village plays by rule of thumb."""
+        return self._moves(self.current) if self._is_settled else self.outlook.moves
+
     @cached_property
+    def _is_long(self) -> bool:
+        """Whether it is day 1, and a best response to the table would take too long.
+
+        After a night, few of the rows ahead can be reached, so their count says little.
+        """
+        if self.current is None or self.story.day > 1:
+            return False
+        rows = rows_ahead(self.current.follower.book, self.current.state)
+        return rows * len(self.worlds) > _MOST_ROWS_BY_WORLDS
+
+    @property
+    def _is_settled(self) -> bool:
+        """Whether the table is followed as it is, since no new plan could be shown to be safe."""
+        return self._is_long and self._promised is None
+
+    @cached_property
+    def _promised(self) -> float | None:
+        """What the result says that the table secures here, whoever made the claims."""
+        if self.result is None or not self.worlds:
+            return None
+        game, some = game_of(self.story.config), next(iter(self.worlds)).position
+        lies = [Fact(say.CLAIMS, word=some.claims[seat]) for seat in game.liars(some)]
+        return self.result.by_profile.get(game.profile(tuple(lies)))
+
+    @cached_property
+    @paused()
     def outlook(self) -> Outlook:
         """The table's own moves, unless a new plan is safe and better."""
-        with uncollected():
-            return self._look_ahead()
-
-    def _look_ahead(self) -> Outlook:
         old, infosets = self._moves(self.current), self.infosets(self.worlds)
         kinds = twins_in(self.story, () if game_of(self.config).informed else self.worlds)
         root = root_of(self.config, infosets, kinds) if infosets else None
-        if root is not None and root.is_lost:
-            return Outlook(old, lost(infosets), exact=self.story.rules.open)
-        if root is None:
+        if root is not None and root.is_lost and self.story.rules.open:
+            return Outlook({}, lost(infosets), exact=True)
+        if root is None or root.is_lost:
             return Outlook(old)
-        secured = self._secured(infosets)
-        if secured is not None:
-            root.infosets = [
-                Infoset(one.worlds, b) for one, b in zip(infosets, secured, strict=True)
-            ]
+        floors = self._secured(infosets)
+        if floors is not None:
+            pairs = zip(infosets, floors, strict=True)
+            root.infosets = [one._replace(secured=floor) for one, floor in pairs]
         if (atlas := atlas_of(root)) is None:
             return Outlook(old)
         found = resolve(root, atlas, self.thumb.merit)
-        solution, exact = found.solution, found.gap < 10 * _ALIKE
-        if secured is None and min(solution.worths[VILLAGE].values()) < 1 - SHORTFALL:
+        solution = found.solution
+        if self._is_settled or (floors is None and found.margin < 1 - SHORTFALL):
             return Outlook(old, solution)
         if not found.safe:
             value = sum(solution.odds[at] * worth for at, worth in solution.worths[VILLAGE].items())
-            return Outlook(
-                old, solution, 1 - found.gain / (value or 1), exact and found.gain < _ALIKE
-            )
-        played = [set(option.move) for option in solution.options[VILLAGE] if option.chance]
-        sound = all(any(map(set(move).issuperset, played)) for move in old)
+            exact = found.solved and abs(found.gain) < _ALIKE
+            return Outlook(old, solution, 1 - found.gain / (value or 1), exact)
+        sound = all(any(map(set(move).issuperset, found.moves)) for move in old)
         whole = sum(chance for chance, _ in old.values()) > 1 - SHORTFALL
         if self.story.step not in DECISIONS or (whole and sound and found.gain < SHORTFALL):
-            return Outlook(old, solution, exact=exact)
+            return Outlook(old, solution, exact=found.solved)
         table = StepTable()
         found.write(table)
         follower = Follower(Book(table, "the new plan", len(kinds)))
         place = Place(follower, follower.observe(follower.blank, root.labels))
-        return Outlook(self._moves(place), solution, exact=exact)
+        return Outlook(self._moves(place), solution, exact=found.solved)
 
     def infosets(self, worlds: Worlds) -> list[Infoset]:
         """The worlds by what the adversary knows of them, with weights that add up to 1."""
         game, whole = game_of(self.config), sum(worlds.values())
-        groups: dict[object, dict[Position, float]] = defaultdict(lambda: defaultdict(float))
+        groups: dict[object, Infoset] = {}
         for (row, position, secrets), weight in worlds.items():
             liars = [role if role in game.rules.side else "" for role in self.deals.roles(row)]
-            groups[position if game.informed else (*liars, secrets)][position] += weight / whole
-        return [Infoset(dict(group)) for group in groups.values()]
+            singled = dict.fromkeys(fact.seat for night in secrets for fact in night)
+            notes = tuple([at for at in singled if at in position.living and not liars[at]])
+            fresh = Infoset({}, notes=() if game.informed else notes)
+            group = groups.setdefault(position if game.informed else (*liars, secrets), fresh)
+            group.worlds[position] = group.worlds.get(position, 0.0) + weight / whole
+        return list(groups.values())
 
     def _secured(self, infosets: Sequence[Infoset]) -> list[float] | None:
         """What the present table secures in each information set, if that can be told."""
         place = self.current
         if place is None or place.state is place.follower.silent:
             return [0.0] * len(infosets)
+        if self._is_long:
+            return None if self._promised is None else [self._promised] * len(infosets)
         if not self.story.rules.open and self.saved and place.follower is self.saved.follower:
             return None  # The table's secrets are worth something, and the graph keeps none.
-        securing = Securing(game_of(self.config), place.follower.book, place.state, _MOST_MOVES)
-        with suppress(TooLongError):
-            return [securing.value(one.worlds) for one in infosets]
-        return None
+        beliefs = [one.worlds for one in infosets]
+        return secured(game_of(self.config), place.follower.book, place.state, beliefs)
 
 
 def lost(infosets: Sequence[Infoset]) -> Solution:

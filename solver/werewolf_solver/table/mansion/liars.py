@@ -17,7 +17,7 @@ from werewolf_models.mansion.facts import DEAD, NOBODY, VILLAGER, Fact, Facts
 from werewolf_models.mansion.game import Mansion
 from werewolf_models.mansion.position import Phase, Position
 from werewolf_models.mansion.rules import WEREWOLVES
-from werewolf_solver._collector import uncollected
+from werewolf_solver._collector import paused
 from werewolf_solver.formats.following.follower import TableState
 from werewolf_solver.mansion.graph.root import Infoset
 from werewolf_solver.mansion.resolve.building import atlas_of, root_of
@@ -56,7 +56,7 @@ _MOST_FELLOWSHIPS: Final = 70
 
 
 @lru_cache(maxsize=16)
-@uncollected()
+@paused()
 def solved(standing: Standing) -> Solution | None:
     """All the liars' seats share this. It does not depend on what any of them knows."""
     if not standing.worlds:

@@ -31,12 +31,16 @@ class Result:
         check_advisable(config)
         self.config, self._folder = config, folder
         self.is_guarantee = config.analysis == "guarantee"
+        self.by_profile: dict[tuple[str, ...], float] = {}
+        """What the plan secures against each profile of the liars' first claims."""
         try:
             if self.is_guarantee:
                 self.wins = {SIDES[VILLAGE]: float(fields["village_guarantee"]["lower"])}
+                rows = fields.get("details", {}).get("profiles", ())
+                self.by_profile = {tuple(row["claims"]): float(row["lower"]) for row in rows}
             else:
                 self.wins = {side: float(fields["win_probability"][side]) for side in SIDES}
-        except (LookupError, TypeError, ValueError):
+        except (AttributeError, LookupError, TypeError, ValueError):
             raise InputError("result.json is damaged: it does not say what the plan wins") from None
         self.start = cache(self._read)
 

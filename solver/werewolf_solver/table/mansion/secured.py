@@ -6,154 +6,211 @@ table is silent or illegal, the Village loses.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
+from typing import Final
 
 from werewolf_models.game import CHANCE, END
 from werewolf_models.mansion.facts import Facts, renamed
 from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_models.mansion.position import Phase, Position
 from werewolf_models.mansion.rules import WEREWOLVES
-from werewolf_solver.formats.following.book import Book, Observed, Rows, relettered
+from werewolf_solver.formats.following.book import NOTHING, Book, Observed, Rows, relettered
 from werewolf_solver.formats.following.follower import Reading, TableState
 from werewolf_solver.formats.following.lettering import seats_of, split
 from werewolf_solver.formats.step_table import Choice
 
-_START = -1
-
 Belief = Mapping[Position, float]
 """Positions that the adversary cannot tell apart, with their weights."""
-_Frozen = tuple[tuple[Position, float], ...]
-_Bundle = list[tuple[Choice, Position, float]]
-"""The same while a row's move is being played out."""
+_Exit = tuple[tuple[int, ...], int | None]
+"""A row's letters and its next step."""
+_Bundle = list[tuple[_Exit, int, float]]
+"""A belief while some rows' moves are played out. Positions go by their numbers."""
 _Sight = tuple[int, Observed, tuple[Facts, ...]]
 """Who moves next, and what the Village and the adversary have observed on the way."""
 
-
-class TooLongError(Exception):
-    """The search needs more moves than it was allowed."""
-
-
-@lru_cache(maxsize=1 << 16)
-def _played(game: Mansion, position: Position, move: Facts) -> list[tuple[_Sight, Position, float]]:
-    """Where a move leads, once chance has had its turns."""
-    after, seen = game.play(position, move)
-    mover, heard = game.mover(after), frozenset(seen[VILLAGE])
-    glimpse = (seen[WEREWOLVES],) if seen[WEREWOLVES] else ()
-    if mover != CHANCE:
-        return [((mover, heard, glimpse), after, 1.0)]
-    lots = game.actions(after)
-    return [
-        ((later, heard | more, glimpse + shown), end, chance / len(lots))
-        for lot in lots
-        for (later, more, shown), end, chance in _played(game, after, lot)
-    ]
+_START: Final = -1
+"""Stands for the `start` rows that apply."""
+_MOST_MOVES: Final = 120_000
+"""Of one search: about a second."""
+_MOST_POSITIONS: Final = 40_000
 
 
-@lru_cache(maxsize=1 << 10)
-def _legal(game: Mansion, public: Position) -> frozenset[Facts]:
-    return frozenset(game.actions(public))
+class _TooLongError(Exception):
+    pass
 
 
-class Securing:
-    """One table's values, within an allowance of moves. Positions inside are in its letters."""
+class _Positions:
+    """The plain rules on numbered positions, since a position is slow to hash."""
 
-    def __init__(self, game: Mansion, book: Book, state: TableState, allowance: int) -> None:
-        self._game, self._book, self._allowance = game, book, allowance
-        self._at_step = cache(self._value_at_step)
+    def __init__(self, game: Mansion) -> None:
+        self.game = game
+        self.all: list[Position] = []
+        self.number = cache(self._add)
+        self.played, self.reseated = cache(self._play), cache(self._reseat)
+        self.moves = cache(lambda at: game.actions(self.all[at]))
+        self.legal = cache(lambda at: listed(game.public(self.all[at])))
+        listed = cache(lambda public: frozenset(game.actions(public)))
+
+    def _add(self, position: Position) -> int:
+        self.all.append(position)
+        return len(self.all) - 1
+
+    def _play(self, at: int, move: Facts) -> list[tuple[_Sight, int, float]]:
+        """Where a move leads, once chance has had its turns."""
+        return list(self._outcomes(self.all[at], move))
+
+    def _outcomes(self, position: Position, move: Facts) -> Iterator[tuple[_Sight, int, float]]:
+        after, seen = self.game.play(position, move)
+        mover, heard = self.game.mover(after), frozenset(seen[VILLAGE])
+        glimpse = (seen[WEREWOLVES],) if seen[WEREWOLVES] != seen[VILLAGE] else ()
+        if mover != CHANCE:
+            yield (mover, heard, glimpse), self.number(after), 1.0
+            return
+        lots = self.game.actions(after)
+        for lot in lots:
+            for (later, more, shown), end, chance in self._outcomes(after, lot):
+                yield (later, heard | more, glimpse + shown), end, chance / len(lots)
+
+    def _reseat(self, at: int, letters: tuple[int, ...]) -> int | None:
+        """None if the letters name nobody, or forget a living player."""
+        position = self.all[at]
+        if max(letters) >= len(position.roles) or not set(position.living).issubset(letters):
+            return None
+        return self.number(position.reseated(letters))
+
+
+_positions = lru_cache(maxsize=2)(_Positions)
+
+
+def secured(
+    game: Mansion, book: Book, state: TableState, beliefs: Iterable[Belief]
+) -> list[float] | None:
+    """The Village's chance under each belief, or None if that would take too long to find."""
+    if len(_positions(game).all) > _MOST_POSITIONS:
+        _positions.cache_clear()
+    try:
+        return list(map(_Search(_positions(game), book, state).value, beliefs))
+    except _TooLongError:
+        return None
+
+
+def rows_ahead(book: Book, state: TableState) -> int:
+    """How many rows the rest of a table has."""
+    steps = [reading.step for reading in state.readings]
+    if not steps:
+        steps = [row.next for row in book.opening(book.heeded(state.first))[0]]
+    return book.rows_from(steps)
+
+
+class _Search:
+    """Positions in here are in the table's letters."""
+
+    def __init__(self, positions: _Positions, book: Book, state: TableState) -> None:
+        self._positions, self._game, self._book = positions, positions.game, book
+        self._allowance = _MOST_MOVES
+        self._at_step, self._draws = cache(self._value_at_step), cache(self._list_draws)
         self._readings = dict(state.readings)
         if not state.readings:
-            self._first_rows, letterings = book.opening(state.first)
+            self._first_rows, letterings = book.opening(first := book.heeded(state.first))
             for lettering in letterings:
-                observed = relettered(frozenset(state.first), tuple(seats_of(lettering)))
+                observed = relettered(frozenset(first), tuple(seats_of(lettering)))
                 self._readings[Reading(_START, lettering, observed)] = 1 / len(letterings)
 
     def value(self, belief: Belief) -> float:
-        """The Village's chance if the adversary has this belief. Raises TooLongError."""
         whole, total, parts = sum(belief.values()), 0.0, _unlike(belief)
-        living = next(iter(belief)).living
+        numbered = [(self._positions.number(at), w / whole) for at, w in belief.items()]
+        mover = self._game.mover(next(iter(belief)))
         for (step, lettering, observed), chance in self._readings.items():
-            ways, row = split(lettering, parts), Choice(next=step)
-            for order in map(seats_of, ways):
-                if set(living).issubset(order):
-                    bundle = [(row, at.reseated(order), w / whole) for at, w in belief.items()]
-                    total += chance / len(ways) * self._go_on(bundle, observed)
+            ways = split(lettering, parts)
+            for order in (tuple(seats_of(way)) for way in ways if way):
+                moved = [(self._positions.reseated(at, order), weight) for at, weight in numbered]
+                bundle: _Bundle = [(((), step), at, w) for at, w in moved if at is not None]
+                if bundle:
+                    total += chance / len(ways) * self._go_on(mover, bundle, observed)
         return total
 
-    def _go_on(self, bundle: _Bundle, observed: Observed) -> float:
-        """The value of a bundle whose positions all have the same mover."""
-        game, position = self._game, bundle[0][1]
-        mover = game.mover(position)
-        if mover == END:
-            return sum(weight for _, at, weight in bundle if game.winner(at.roles) == VILLAGE)
+    def _go_on(self, mover: int, bundle: _Bundle, observed: Observed) -> float:
+        game, positions = self._game, self._positions
         if mover == VILLAGE:
-            beliefs: dict[Choice, dict[Position, float]] = defaultdict(lambda: defaultdict(float))
-            for row, at, weight in bundle:
-                beliefs[row][at] += weight
-            return sum(self._follow(row, belief, observed) for row, belief in beliefs.items())
-        if position.phase == Phase.CLAIM and game.most_claims(position) > self._allowance:
-            raise TooLongError
-        moves = game.actions(position)
+            if len(bundle) == 1:
+                way, at, weight = bundle[0]
+                return weight * self._follow(way, ((at, 1.0),), observed)
+            beliefs: dict[_Exit, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+            for way, at, weight in bundle:
+                beliefs[way][at] += weight
+            total = 0.0
+            for way, belief in beliefs.items():
+                whole = sum(belief.values())
+                shares = tuple([(at, round(part / whole, 12)) for at, part in belief.items()])
+                total += whole * self._follow(way, shares, observed)
+            return total
+        if mover == END:
+            return sum(w for _, at, w in bundle if game.winner(positions.all[at].roles) == VILLAGE)
+        some = positions.all[bundle[0][1]]
+        if some.phase == Phase.CLAIM and game.most_claims(some) > self._allowance:
+            raise _TooLongError
         if mover == CHANCE:
-            lots = [(r, at, w / len(moves), lot) for r, at, w in bundle for lot in moves]
-            return self._play(lots, observed)
+            lots = [(one, positions.moves(one[1])) for one in bundle]
+            drawn = [(way, at, w / len(of), lot) for (way, at, w), of in lots for lot in of]
+            return self._play(drawn, observed)
         least = 1.0
-        for move in moves:
+        for move in positions.moves(bundle[0][1]):
             least = min(least, self._play([(*one, move) for one in bundle], observed, least))
             if not least:
                 break
         return least
 
     def _play(
-        self,
-        moves: list[tuple[Choice, Position, float, Facts]],
-        observed: Observed,
-        enough: float = 2.0,
+        self, moves: list[tuple[_Exit, int, float, Facts]], observed: Observed, enough: float = 2.0
     ) -> float:
         """The value of making a move in each position, or any part of it that is `enough`."""
-        bundles: dict[_Sight, _Bundle] = defaultdict(list)
-        for row, position, weight, move in moves:
-            for sight, after, chance in _played(self._game, position, move):
-                bundles[sight].append((row, after, weight * chance))
+        bundles: dict[_Sight, _Bundle] = {}
+        for way, at, weight, move in moves:
+            for sight, after, chance in self._positions.played(at, move):
+                bundles.setdefault(sight, []).append((way, after, weight * chance))
                 self._allowance -= 1
         if self._allowance < 0:
-            raise TooLongError
+            raise _TooLongError
         total = 0.0
-        for (_, heard, _), bundle in bundles.items():
-            total += self._go_on(bundle, observed | heard)
+        for (mover, heard, _), bundle in bundles.items():
+            total += self._go_on(mover, bundle, observed | heard if observed else heard)
             if total >= enough:
                 break
         return total
 
-    def _follow(self, row: Choice, belief: Belief, observed: Observed) -> float:
+    def _follow(self, way: _Exit, belief: tuple[tuple[int, float], ...], seen: Observed) -> float:
         """Change the letters and go to the next step, where the Village is to move."""
-        some, letters = next(iter(belief)), row.letters
-        if row.next is None:
+        letters, step = way
+        if step is None:
             return 0.0
         if letters:
-            if max(letters) >= len(some.roles) or not set(some.living).issubset(letters):
-                return 0.0
-            belief = {position.reseated(letters): part for position, part in belief.items()}
-        observed = relettered(observed, letters)
-        if row.next != _START:
-            observed &= self._book.asked[row.next]
-        whole = sum(belief.values())
-        shares = sorted([(at, round(part / whole, 12)) for at, part in belief.items()])
-        return whole * self._at_step(row.next, tuple(shares), observed)
+            moved = [(self._positions.reseated(at, letters), share) for at, share in belief]
+            belief = tuple(sorted([(at, share) for at, share in moved if at is not None]))
+        if step != _START:
+            asked = self._book.asked[step]
+            seen = relettered(seen, letters) & asked if asked else NOTHING
+        return self._at_step(step, belief, seen) if belief else 0.0
 
-    def _value_at_step(self, step: int, belief: _Frozen, observed: Observed) -> float:
+    def _value_at_step(
+        self, step: int, belief: tuple[tuple[int, float], ...], observed: Observed
+    ) -> float:
         rows = self._first_rows if step == _START else self._book.rows(step, observed)
         if len(rows) == 1 and not rows[0].do:
-            return self._follow(rows[0], dict(belief), observed)
+            return self._follow((rows[0].letters, rows[0].next), belief, observed)
         some = belief[0][0]
-        legal = _legal(self._game, self._game.public(some))
+        legal, seats = self._positions.legal(some), len(self._positions.all[some].roles)
         moves = [
-            (row._replace(chance=1), position, float(row.chance) * weight, row.do)
-            for row in self._moving(rows, observed, tuple(range(len(some.roles))))
-            if row.do in legal
-            for position, weight in belief
+            ((letters, following), at, float(chance) * share, do)
+            for chance, do, letters, following in self._draws(step, observed, seats)
+            if do in legal
+            for at, share in belief
         ]
-        return self._play(moves, frozenset())
+        return self._play(moves, NOTHING)
+
+    def _list_draws(self, step: int, observed: Observed, seats: int) -> list[Choice]:
+        rows = self._first_rows if step == _START else self._book.rows(step, observed)
+        return list(self._moving(rows, observed, tuple(range(seats))))
 
     def _moving(self, rows: Rows, observed: Observed, old: tuple[int, ...]) -> Iterator[Choice]:
         """The rows that make a move, through any that do not. `old` are the letters' seats."""
