@@ -93,3 +93,32 @@ def test_a_suggested_command_suits_the_systems_shell(monkeypatch, platform, name
     path = Path(name)
     monkeypatch.setattr(sys, "platform", platform)
     assert shell_word(path) == word
+
+
+# Presses Ctrl-C at the fifth step of compiling, and prints how many steps began in all.
+INTERRUPTED_COMPILER = """
+import atexit, signal
+from werewolf_solver.__main__ import main
+from werewolf_solver.engine import clock
+from werewolf_solver.engine.jit import while_compiling
+
+def step():
+    steps.append(None)
+    if len(steps) == 5:
+        signal.getsignal(signal.SIGINT)(signal.SIGINT, None)
+
+steps = []
+atexit.register(lambda: print(len(steps)))
+clock.working_seconds = lambda: 0.0
+with while_compiling(step):
+    main()
+"""
+
+
+@pytest.mark.parametrize("game", [["duel"], ["mansion7", "--method", "cfr"]])
+def test_ctrl_c_ends_a_first_run_at_the_compilers_next_step(tmp_path, game):
+    command = [sys.executable, "-c", INTERRUPTED_COMPILER, "--config", *game]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    run = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert (run.returncode, run.stdout) == (130, "5\n")
+    assert run.stderr.endswith("Interrupted.\n") and "Traceback" not in run.stderr

@@ -1,9 +1,13 @@
-"""The kernel cache, across processes."""
+"""Kernels mean what their Python means, and their cache holds across processes."""
 
 import subprocess
 import sys
+from typing import NamedTuple
 
+import numpy as np
 import pytest
+
+from werewolf_solver.engine.jit import inner, kernel, lean
 
 CALLER = """
 from callee import offset
@@ -59,3 +63,64 @@ def test_the_cache_is_used_until_a_callee_changes_or_it_is_damaged(run, tmp_path
     for entry in tmp_path.rglob("*.nbi"):
         entry.write_bytes(entry.read_bytes()[:40])
     assert run() == ["compiling", "201"]
+
+
+class Pair(NamedTuple):
+    table: np.ndarray
+    flags: np.ndarray
+
+
+@inner
+def _depth(number):
+    return 0 if number <= 1 else 1 + _depth(number // 2)
+
+
+@lean
+def _stirred(pair, rows, start):
+    table, total = pair.table, start
+    for at in range(len(rows)):
+        row = rows[at]
+        table[row, -1] += table[np.uint8(1), at - 2] + _depth(total)
+        pair.flags[row] = not pair.flags[row - 1]
+        table[row][0], total = total, total + pair.flags[-1] + 3
+    return total
+
+
+@pytest.mark.parametrize("layout", [np.array, np.asfortranarray, lambda a: a[::-1, ::2]])
+def test_elements_are_read_and_written_as_numpy_does(layout):
+    rows = np.array([-2, 3, 0, -1], np.int8)
+    ours, theirs = (
+        Pair(layout(np.arange(32.0).reshape(4, 8)), np.array([True, False, False, True]))
+        for _ in range(2)
+    )
+    source = _stirred.py_func
+    plain = type(source)(source.__code__, {"np": np, "_depth": lambda n: int(n).bit_length() - 1})
+    assert _stirred(ours, rows, 5) == plain(theirs, rows, 5)
+    assert all(np.array_equal(a, b) for a, b in zip(ours, theirs, strict=True))
+
+
+@kernel
+def _doubled(values):
+    if not len(values):
+        raise ValueError("nothing to double")
+    return np.concatenate((values, values))
+
+
+@kernel
+def _quadrupled(values):
+    return _doubled(_doubled(values))
+
+
+def test_a_callee_can_allocate_and_raise_and_leaks_nothing():
+    values = np.arange(2)
+    held = sys.getrefcount(values)
+    assert _quadrupled(values).tolist() == [0, 1] * 4
+    assert _doubled(values).tolist() == [0, 1] * 2
+    assert sys.getrefcount(values) == held
+    with pytest.raises(ValueError, match="nothing to double"):
+        _quadrupled(values[:0])
+
+
+def test_python_cannot_call_an_inner_kernel():
+    with pytest.raises(TypeError, match="only a kernel can call _depth"):
+        _depth(4)

@@ -32,6 +32,8 @@ _TERMINAL_INTERVAL = 0.2
 _LOG_INTERVAL = 2.0
 _ONE_PRESS = 0.25  # Seconds. A launcher may pass on a signal that the terminal has already sent.
 _COMPILING = "First run: compiling the solver's kernels, which later runs reuse."
+_STOPPING = b"\nStopping with the best bounds so far. Ctrl-C again quits.\n"
+_QUITTING = b"\nStopping. The kernels that are compiled so far are kept for the next run.\n"
 
 
 class _PathType(click.Path):
@@ -164,26 +166,41 @@ class Progress:
 
 @contextmanager
 def controlled(time_limit: float | None = None) -> Iterator[Control]:
-    """A Control that shows progress. Ctrl-C asks it to stop, and a later one quits at once."""
-    from werewolf_solver.engine.jit import announcing
+    """A Control that shows progress. Ctrl-C asks it to stop, and a later one quits at once.
+
+    So does the first, in a run that has mostly been compiling and would need to compile more.
+    """
+    from werewolf_solver.engine.clock import working_seconds
+    from werewolf_solver.engine.jit import while_compiling
 
     progress = Progress()
     control = Control(time_limit, progress)
-    asked_at = math.inf
+    started, asked_at = working_seconds(), math.inf
+    first_run = quitting = False
+
+    def compiling() -> None:
+        nonlocal first_run
+        if quitting:
+            raise KeyboardInterrupt
+        if not first_run:
+            first_run = True
+            progress.note(_COMPILING)
 
     def interrupt(_signal: int, _frame: FrameType | None) -> None:
-        nonlocal asked_at
+        nonlocal asked_at, quitting
         if time.monotonic() - asked_at > _ONE_PRESS:
+            quitting = True
             raise KeyboardInterrupt
         if not control.interrupted:
             asked_at = time.monotonic()
             control.interrupted = True
+            quitting = first_run and working_seconds() - started < control.elapsed / 2
             with suppress(OSError):
-                os.write(2, b"\nStopping with the best bounds so far. Ctrl-C again quits.\n")
+                os.write(2, _QUITTING if quitting else _STOPPING)
 
     before = signal.signal(signal.SIGINT, interrupt)
     try:
-        with announcing(lambda: progress.note(_COMPILING)):
+        with while_compiling(compiling):
             yield control
     finally:
         signal.signal(signal.SIGINT, before)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from numba import uint64
 
 from werewolf_solver.engine.form import Floats, Indices
-from werewolf_solver.engine.jit import inner, lean
+from werewolf_solver.engine.jit import inner, unrolled
 from werewolf_solver.engine.layout import Blocks
 
 # The entries of the array that carries a run from one call to the next.
@@ -224,7 +224,7 @@ def _restart(blocks: Blocks, state: CfrState) -> None:
         value[sequence] = 0.0
 
 
-@lean
+@unrolled
 def iterate_zero_sum(
     blocks: Blocks,
     matrix: Matrix,
@@ -258,7 +258,7 @@ def iterate_zero_sum(
             return
 
 
-@lean
+@unrolled
 def iterate_general(
     blocks: Blocks,
     leaf_sequences: Indices,

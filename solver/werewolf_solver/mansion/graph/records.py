@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from werewolf_solver.engine.jit import kernel
+from werewolf_solver.engine.jit import kernel, lean
 
 Ints = NDArray[np.int64]
 
@@ -27,13 +27,13 @@ signed: Callable[[Any], int] = cast(Any, np.int64)
 """For kernels, where a sum of signed and unsigned 64-bit integers would be a float."""
 
 
-@kernel
+@lean
 def wrapped(value: int, factor: int, addend: int) -> int:
     """``value * factor + addend`` modulo 2**64. A signed overflow would be undefined."""
     return int(np.int64(np.uint64(value) * np.uint64(factor) + np.uint64(addend)))
 
 
-@kernel
+@lean
 def mix(value: int) -> int:
     """Scramble 64 bits."""
     value = wrapped(value ^ (value >> 31), _GOLDEN, 0)
@@ -65,7 +65,7 @@ def record_at(table: Records, index: int) -> Ints:
     return table.data[table.starts[index] : table.starts[index + 1]]
 
 
-@kernel
+@lean
 def _bucket(table: Records, record: Ints) -> int:
     """The bucket that holds this record, or the empty one where it belongs."""
     _, buckets, starts, data = table
@@ -87,13 +87,13 @@ def _bucket(table: Records, record: Ints) -> int:
     return bucket
 
 
-@kernel
+@lean
 def find(table: Records, record: Ints) -> int:
     """The number of a record, or -1."""
     return int(table.buckets[_bucket(table, record)])
 
 
-@kernel
+@lean
 def intern(table: Records, record: Ints) -> int:
     """The number of a record, which is added if new. Call `with_room` first."""
     bucket = _bucket(table, record)
@@ -108,7 +108,7 @@ def intern(table: Records, record: Ints) -> int:
     return int(table.buckets[bucket])
 
 
-@kernel
+@lean
 def has_room(table: Records, words: int) -> bool:
     """Whether one more record of this length fits."""
     size = table.size[0]
@@ -128,7 +128,7 @@ def with_room(table: Records, words: int) -> Records:
     return larger
 
 
-@kernel
+@lean
 def sort_distinct(values: Ints) -> int:
     """Sort in place, move the distinct values to the front, and count them.
 
@@ -153,7 +153,7 @@ def sort_distinct(values: Ints) -> int:
     return count
 
 
-@kernel
+@lean
 def position_in(values: Ints, value: int) -> int:
     """Where a value stands in a sorted array that holds it."""
     low, high = 0, len(values) - 1
@@ -181,7 +181,7 @@ def with_space(table: Records, records: int, words: int) -> Records:
     return larger
 
 
-@kernel
+@lean
 def _add_all(source: Records, target: Records) -> None:
     for index in range(source.size[0]):
         intern(target, record_at(source, index))

@@ -1,22 +1,20 @@
-"""The one decorator for Numba kernels."""
+"""The cache of compiled kernels."""
 
 import hashlib
 import pickle
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
-from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.core.types import unliteral
 from numba.extending import is_jitted
 
-F = TypeVar("F", bound=Callable[..., Any])
+_COMPILER = sorted(map(str, Path(__file__).parent.glob("*.py")))
 
 
 @cache
@@ -68,7 +66,7 @@ class _Files(IndexDataCacheFile):  # type: ignore[misc]
         return entry[1] if entry is not None and entry[0] == key else None
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
+class Cache(FunctionCache):  # type: ignore[misc]
     """Numba's cache, which by itself misses changes in other files and fails on a full disk."""
 
     def __init__(self, function: Any) -> None:
@@ -77,7 +75,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         self._cache_file = _Files(self.cache_path, self._impl.filename_base, stamp)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        ingredients = (_file_digest(__file__), *_ingredients(self._py_func, set()))
+        ingredients = (*map(_file_digest, _COMPILER), *_ingredients(self._py_func, set()))
         digest = hashlib.sha256(b"\0".join(ingredients)).hexdigest()
         return (*super()._index_key(signature, codegen), numba.__version__, digest)
 
@@ -95,54 +93,3 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, data: Any) -> None:
         with suppress(OSError):
             super().save_overload(signature, data)
-
-
-def _compile(function: F, **options: Any) -> F:
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
-        function
-    )
-    # Left to itself, Numba compiles a kernel afresh for each constant that a caller passes.
-    for_types = compiled.get_call_template
-    compiled.get_call_template = lambda types, named: for_types([*map(unliteral, types)], named)
-    with suppress(RuntimeError):  # Numba found no folder that it can write its cache to.
-        compiled._cache = _Cache(function)
-    return cast(F, compiled)
-
-
-def kernel(function: F) -> F:
-    """Compile on first use, cached where a folder is writable, and run without the GIL."""
-    return _compile(function, _nrt=True)  # Left unsaid, it is inherited from the first caller.
-
-
-def lean(function: F) -> F:
-    """A kernel that allocates nothing, so it needs no reference counts: it compiles faster."""
-    return _compile(function, _nrt=False)
-
-
-def inner(function: F) -> F:
-    """A lean kernel that only other kernels may call. It is spared its wrapper for Python."""
-    return _compile(function, _nrt=False, no_cpython_wrapper=True)
-
-
-def inlined(function: F) -> F:
-    """A small kernel that is pasted into its callers."""
-    return _compile(function, _nrt=True, inline="always")
-
-
-class _FirstCompile(event.Listener):  # type: ignore[misc]
-    def __init__(self, callback: Callable[[], object]) -> None:
-        self._pending = [callback]
-
-    def on_start(self, _: Any) -> None:
-        if self._pending:
-            self._pending.pop()()
-
-    def on_end(self, _: Any) -> None:
-        """Only the start is announced."""
-
-
-@contextmanager
-def announcing(callback: Callable[[], object]) -> Iterator[None]:
-    """Call back once, just before the first kernel that the cache does not hold is compiled."""
-    with event.install_listener("numba:compile", _FirstCompile(callback)):
-        yield
