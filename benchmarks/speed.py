@@ -3,8 +3,9 @@
     python benchmarks/speed.py
     python benchmarks/speed.py --sections iteration cfr --games leduc duel --rounds 5
 
-The first run installs OpenSpiel, LiteEFG and NoRegret in an environment of their own. All times
-are CPU seconds. Ratios are medians over rounds in which the solvers take turns, with their range.
+The games come from the `test` extra's OpenSpiel. The sections `iteration` and `cfr` also install
+OpenSpiel, LiteEFG and NoRegret in an environment of their own. All times are CPU seconds. Ratios
+are medians over rounds in which the solvers take turns, with their range.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from pathlib import Path
 from peers import product
 from peers.client import VARIANTS, Environment, Peer, PeerError
 from peers.figures import table
-from peers.games import GAMES, prepare
+from peers.games import GAMES, UNTUNED, prepare
 from peers.races import HEADINGS, Race
 
 ALONE = {"startup": product.startup, "scale": product.scale}
@@ -38,19 +39,22 @@ def loaded(environment: Environment, path: Path, stack: ExitStack) -> dict[str, 
 
 def races(sections: list[str], games: list[str], rounds: int, folder: Path) -> None:
     """Run the races game by game, so that each peer loads each game once."""
-    rows: dict[str, list[list[str]]] = {section: [] for section in sections}
+    rows: dict[str, dict[str, list[str]]] = {section: {} for section in sections}
     with tempfile.TemporaryDirectory() as work:
-        environment = Environment(folder, Path(work))
+        environment = None if sections == ["default"] else Environment(folder, Path(work))
         for name in games:
-            path, form = prepare(name, Path(work), environment)
+            path, form = prepare(name, Path(work))
             with ExitStack() as stack:
-                peers = {} if sections == ["default"] else loaded(environment, path, stack)
+                peers = loaded(environment, path, stack) if environment else {}
                 race = Race(name, form, peers, rounds)
                 for section in sections:
-                    rows[section].append(getattr(race, section)())
-                    print(section, *rows[section][-1], sep=" | ", file=sys.stderr)
+                    rows[section][name] = getattr(race, section)()
+                    print(section, *rows[section][name], sep=" | ", file=sys.stderr)
     for section in sections:
-        print(table(*HEADINGS[section], rows[section]))
+        title, header = HEADINGS[section]
+        for note, untuned in (("", False), (", on games that it was never tuned on", True)):
+            if part := [row for name, row in rows[section].items() if (name in UNTUNED) == untuned]:
+                print(table(title + note, header, part))
 
 
 def main() -> None:

@@ -1,10 +1,12 @@
 """The benchmark's games. Every solver reads each from the same .efg file."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from peers.client import Environment
+import pyspiel
+
 from werewolf_models.config import DuelConfig, MansionConfig
 from werewolf_models.duel import Duel, Outcome
 from werewolf_models.game import Game
@@ -36,6 +38,13 @@ def duel(days: int, footprints: int) -> Duel:
     return Duel(DuelConfig(days=days, footprints=footprints), stakes)
 
 
+UNTUNED = {
+    "battleship": "battleship(board_width=2,board_height=2,ship_sizes=[2],ship_values=[1],"
+    "num_shots=3,allow_repeated_shots=False)",
+    "oshi_zumo": "turn_based_simultaneous_game(game=oshi_zumo(coins=8,size=2,min_bid=1))",
+    "blotto": "turn_based_simultaneous_game(game=blotto(coins=10,fields=3))",
+}
+"""No choice in the engine may rest on these games: they show how it does on new ones."""
 GAMES: dict[str, str | Game[Any]] = {
     "kuhn": "kuhn_poker",
     "goofspiel4": _GOOFSPIEL.format(4),
@@ -48,6 +57,7 @@ GAMES: dict[str, str | Game[Any]] = {
     "mansion5_knight": _mansion(villagers=2, werewolves=1, knights=1, foxes=0),
     "mansion6": _mansion(villagers=3, werewolves=1, knights=0, foxes=1),
     "mansion7": _mansion(villagers=4, werewolves=2, knights=0, foxes=0),
+    **UNTUNED,
 }
 
 
@@ -64,14 +74,42 @@ class _ZeroSum:
         return first, -first
 
 
-def prepare(name: str, work: Path, environment: Environment) -> tuple[Path, SequenceForm]:
+def _spiel_lines(name: str) -> Iterator[str]:
+    """One of OpenSpiel's games as an .efg file."""
+    game = pyspiel.load_game(name)
+    infosets: dict[tuple[int, str], int] = {}
+    counts = {"chance": 0, "leaf": 0, 0: 0, 1: 0}
+
+    def fresh(kind: Any) -> int:
+        counts[kind] += 1
+        return counts[kind]
+
+    yield f'EFG 2 R "{name}" {{ "One" "Two" }}\n'
+    stack = [game.new_initial_state()]
+    while stack:
+        state = stack.pop()
+        if state.is_terminal():
+            yield 't "" {} "" {{ {:g} {:g} }}\n'.format(fresh("leaf"), *state.returns())
+            continue
+        if state.is_chance_node():
+            odds = ((a, Fraction(p).limit_denominator(1000)) for a, p in state.chance_outcomes())
+            moves = " ".join(f'"{action}" {chance}' for action, chance in odds)
+            yield f'c "" {fresh("chance")} "" {{ {moves} }} 0\n'
+        else:
+            player = state.current_player()
+            key = (player, state.information_state_string())
+            number = infosets.get(key) or infosets.setdefault(key, fresh(player))
+            moves = " ".join(f'"{action}"' for action in state.legal_actions())
+            yield f'p "" {player + 1} {number} "" {{ {moves} }} 0\n'
+        stack += map(state.child, reversed(state.legal_actions()))
+
+
+def prepare(name: str, work: Path) -> tuple[Path, SequenceForm]:
     """Write the game's file, and read it back into our sequence form."""
     path, source = work / f"{name}.efg", GAMES[name]
-    if isinstance(source, str):
-        with environment.worker("write", source, path) as writer:
-            if writer.wait():
-                raise environment.failure()
-    else:
-        with path.open("w") as file:
+    with path.open("w") as file:
+        if isinstance(source, str):
+            file.writelines(_spiel_lines(source))
+        else:
             file.writelines(EfgWriter(_ZeroSum(source), name, "", lambda _: "").lines())
     return path, sequence_form(read_game(path))

@@ -16,7 +16,6 @@ LEDUC_LEAVES = 5520
 CFR_TOLERANCE = 1e-4
 DEFAULT_TOLERANCE = 1e-6
 PATIENCE = 30  # A peer is stopped once it has taken this many times as long as we did.
-TWICE_THE_LP = ("liars_dice", "duel9")
 
 
 def _checked(found: Solution) -> Solution:
@@ -113,9 +112,8 @@ class Race:
         ]
         ours, theirs = zip(*pairs, strict=True)
         ratio = Ratio(theirs, ours)
-        least, words = (2, "2") if self.name in TWICE_THE_LP else (1 / 1.2, "1/1.2")
         cells = [median(ours, 1e-3), method, median(theirs, 1e-3), str(ratio)]
-        return [self.name, *cells, verdict(words, ratio.median >= least)]
+        return [self.name, *cells, verdict("2", ratio.median >= 2)]
 
 
 HEADINGS = {

@@ -1,7 +1,6 @@
 """Runs inside the peers' environment, and imports nothing of ours.
 
-    worker.py write OPENSPIEL_GAME FILE.efg     write a game out
-    worker.py PEER FILE.efg                     load it, then answer JSON requests, one a line
+    worker.py PEER FILE.efg     load a game, then answer JSON requests, one a line
 
 Times are CPU seconds of iterating alone: a peer's set-up and its checks are free.
 """
@@ -12,10 +11,9 @@ import os
 import resource
 import sys
 import time
-from collections.abc import Callable, Iterator
-from fractions import Fraction
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyspiel
 
@@ -125,35 +123,6 @@ def to_tolerance(run: Run, tolerance: float, cap: float) -> tuple[float, bool]:
     return spent, False
 
 
-def efg_lines(name: str) -> Iterator[str]:
-    game = pyspiel.load_game(name)
-    infosets: dict[tuple[int, str], int] = {}
-    counts = {"chance": 0, "leaf": 0, 0: 0, 1: 0}
-
-    def fresh(kind: Any) -> int:
-        counts[kind] += 1
-        return counts[kind]
-
-    yield f'EFG 2 R "{name}" {{ "One" "Two" }}\n'
-    stack = [game.new_initial_state()]
-    while stack:
-        state = stack.pop()
-        if state.is_terminal():
-            yield 't "" {} "" {{ {:g} {:g} }}\n'.format(fresh("leaf"), *state.returns())
-            continue
-        if state.is_chance_node():
-            odds = ((a, Fraction(p).limit_denominator(1000)) for a, p in state.chance_outcomes())
-            moves = " ".join(f'"{action}" {chance}' for action, chance in odds)
-            yield f'c "" {fresh("chance")} "" {{ {moves} }} 0\n'
-        else:
-            player = state.current_player()
-            key = (player, state.information_state_string())
-            number = infosets.get(key) or infosets.setdefault(key, fresh(player))
-            moves = " ".join(f'"{action}"' for action in state.legal_actions())
-            yield f'p "" {player + 1} {number} "" {{ {moves} }} 0\n'
-        stack += map(state.child, reversed(state.legal_actions()))
-
-
 def serve(peer: str, path: str) -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     answers = os.fdopen(os.dup(1), "w", buffering=1)
@@ -172,8 +141,4 @@ def serve(peer: str, path: str) -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "write":
-        with open(sys.argv[3], "w") as file:
-            file.writelines(efg_lines(sys.argv[2]))
-    else:
-        serve(*sys.argv[1:])
+    serve(*sys.argv[1:])
