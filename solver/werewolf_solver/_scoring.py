@@ -19,13 +19,13 @@ from werewolf_solver.formats.step_table import StepTable, read_step_table
 from werewolf_solver.table.crib import sheet
 from werewolf_solver.table.crib.following import Following
 from werewolf_solver.table.crib.rows import Crib, Found
+from werewolf_solver.verify.mansion.best_response import BestResponse
 from werewolf_solver.verify.mansion.lines import InformedTracer, Line, Tracer
 from werewolf_solver.verify.mansion.match import Match
 from werewolf_solver.verify.mansion.opening import Profile, within
 from werewolf_solver.verify.mansion.policies import PolicyMatch
 from werewolf_solver.verify.mansion.response import Responder
 from werewolf_solver.verify.mansion.stated import WORK_LIMIT
-from werewolf_solver.verify.mansion.uninformed import UninformedAdversary
 from werewolf_solver.verify.mansion.work import OutOfWorkError, Work
 
 _SMALL_DECK: Final = 7
@@ -69,11 +69,12 @@ def score_table(game: Mansion, table: StepTable, name: str, control: Control) ->
     book = Book(table, name, len(game.rules.deck))
     floors, informed = dict.fromkeys(claim_profiles(game.config), 0.0), InformedTracer(game, book)
     hidden = bool(game.rules.never or game.rules.late)
-    for profile in filter(None, floors):
-        control.report(f"Answering the table with the claims {', '.join(profile)}")
-        reader = UninformedAdversary(game, book, Work(WORK_LIMIT)) if hidden else informed
-        with suppress(OutOfWorkError):
-            floors[profile] = float(reader.value(profile))
+    control.report("Answering the table")
+    with suppress(OutOfWorkError):
+        adversary = BestResponse(game, {VILLAGE: book}, Work(WORK_LIMIT))
+        most = map(adversary.value, floors) if hidden else adversary.if_shown(list(floors))
+        for profile, wins in zip(floors, most, strict=True):
+            floors[profile] = max(0.0, 1 - float(wins))
     score = _searched(game, lambda work: Match(game, {VILLAGE: book}, work), floors, control)
     if score.line or score.exact or hidden or not score.claims:
         return score

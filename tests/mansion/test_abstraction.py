@@ -91,7 +91,7 @@ def test_a_plan_of_calls_secures_its_bound(config):
     found = calls.with_calls(config, choices)
     tables = Tables(config, [village_table(found), StepTable()])
     for one in found:
-        assert tables.floor(one.profile) == pytest.approx(one.lower, abs=1e-9)
+        assert tables.secured(one.profile) == pytest.approx(one.lower, abs=1e-9)
     on_day_one = value(calls.once_called(config, calls.roles_to_call(config)))
     assert on_day_one - 2e-3 <= min(one.lower for one in found) <= value(config) + 1e-9
 

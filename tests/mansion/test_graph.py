@@ -52,7 +52,7 @@ def agrees_with_the_tree(config):
     assert lower - 1e-8 <= value <= upper + 1e-8 <= lower + 1e-4 + 1e-8
     tables = Tables(config, [village_table(found), adversary_table(found)])
     for one in found:
-        assert tables.floor(one.profile) == pytest.approx(one.lower, abs=1e-9), one.profile
+        assert tables.secured(one.profile) == pytest.approx(one.lower, abs=1e-9), one.profile
     assert tables.best_response(0) <= upper + 1e-9
     return value
 
@@ -144,7 +144,7 @@ def test_without_notes_the_best_response_still_remembers_a_failed_attack():
     write(Strategy(learner.atlas, learner.nodes, 0, play.plan), steps)
     secured = -learner.judge.respond(ADVERSARY, play).value
     assert secured > -learner.judge.told(ADVERSARY, play)[0] + 1e-4
-    assert Tables(config, [steps, StepTable()]).floor(profile) == pytest.approx(secured, abs=1e-9)
+    assert Tables(config, [steps, StepTable()]).secured(profile) == pytest.approx(secured, abs=1e-9)
 
 
 def test_without_notes_the_tables_prove_both_bounds():
@@ -154,5 +154,5 @@ def test_without_notes_the_tables_prove_both_bounds():
         attempt.advance(Aim(1.0, 0.0, 1e-4), Control())
     found = [attempt.bounds()]
     tables = Tables(config, [village_table(found), adversary_table(found)])
-    assert 0.4 < attempt.lower - 1e-9 <= tables.floor(attempt.profile) <= 9 / 19 + 1e-9
+    assert 0.4 < attempt.lower - 1e-9 <= tables.secured(attempt.profile) <= 9 / 19 + 1e-9
     assert 9 / 19 - 1e-9 <= tables.best_response(0) <= attempt.upper + 1e-9 < 0.55

@@ -83,15 +83,15 @@ def test_a_changed_chance_or_a_lost_table_fails(folder, run_solve):
 
 
 @pytest.mark.parametrize(
-    ("preset", "talk", "verdicts"),
+    ("preset", "settings", "verdicts"),
     [
-        ("mansion4", "open", [True, True, None]),
-        ("mansion6", "private", [None, None]),
-        ("mansion6", "open", [False, None]),
+        ("mansion4", {}, [True, True, None]),
+        ("mansion6", {"talk": "private"}, [None, None]),
+        ("mansion5", {"knights": 1}, [False, None]),
     ],
 )
-def test_past_the_work_limit_nothing_is_called_passed(tmp_path, preset, talk, verdicts):
-    solve(preset, {"talk": talk}, method="lp", out=tmp_path)
+def test_past_the_work_limit_nothing_is_called_passed(tmp_path, preset, settings, verdicts):
+    solve(preset, settings, method="lp", out=tmp_path)
     checks = verify_result(tmp_path, max_steps=10).checks
     assert [check.passed for check in checks if " wins " in check.claim] == verdicts
 

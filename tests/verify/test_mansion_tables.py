@@ -50,8 +50,8 @@ FIVE = "; ".join(f"{letter} claims Villager" for letter in "ABCDE")
 @pytest.mark.parametrize(
     ("rows", "floor", "secured"),
     [
-        # Shown the letters, the Werewolf kills A unless it is A, and so is caught only as E or A.
-        (["1,only A dies,1,execute B,,", "1,,1,execute A,,"], "2/5", "7/15"),
+        # Shown the letters, the Werewolf would kill A unless it is A, and so be caught at 2/5.
+        (["1,only A dies,1,execute B,,", "1,,1,execute A,,"], "7/15", "7/15"),
         (["1,,1,execute E,,"], "1/5", "1/5"),
         (["1,,1,execute A,AB,"], "2/5", "2/5"),
         (["1,,1,,AB,2", "2,,1,execute A,,"], "1/5", "1/5"),

@@ -144,6 +144,12 @@ class Mansion:
             return _IN_TURN[phase][1](self.rules, position, self.mover(position))
         return _ACTIONS[phase](self.rules, position) if phase in _ACTIONS else [()]
 
+    def options(self, position: Position) -> list[list[Facts]]:
+        """The `actions` in parts that share no fact: an action is one option from each part."""
+        if position.phase == Phase.ORDER:
+            return night.order_options(self.rules, position)
+        return [self.actions(position)]
+
     def play(self, position: Position, action: Facts) -> Step:
         """The position after one of `actions`, and what each side observes of it."""
         return _PLAY[position.phase](self.rules, position, action)

@@ -21,6 +21,11 @@ def _has_shortlist(rules: Rules, position: Position) -> bool:
 
 def orders(rules: Rules, position: Position) -> list[Facts]:
     """A target for each claimant of a power, and a shortlist for a Knight who is hidden."""
+    return jointly(order_options(rules, position))
+
+
+def order_options(rules: Rules, position: Position) -> list[list[Facts]]:
+    """The choices that make up the `orders`."""
     living = position.living
     options: list[list[Facts]] = [
         [(order,) for order in open_orders(position, rules.night[claim], seat, living)]
@@ -31,7 +36,7 @@ def orders(rules: Rules, position: Position) -> list[Facts]:
         few = (seats for size in (1, 2) for seats in combinations(living, size))
         lists = [tuple([Fact(say.SHORTLISTED, seat) for seat in seats]) for seats in few]
         options.append([(Fact(say.EVERYONE_SHORTLISTED),), *lists])
-    return jointly(options)
+    return options
 
 
 def open_orders(position: Position, power: str, seat: int, living: list[int]) -> list[Fact]:

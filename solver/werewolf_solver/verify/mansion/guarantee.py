@@ -11,6 +11,7 @@ from werewolf_models.errors import InputError
 from werewolf_models.mansion.deck import claim_profiles, liar_count, splits_by_claims
 from werewolf_models.mansion.facts import VILLAGER
 from werewolf_models.mansion.game import VILLAGE, Mansion
+from werewolf_solver._collector import uncollected
 from werewolf_solver.formats.following.book import Number
 from werewolf_solver.verify.checks import Check
 from werewolf_solver.verify.mansion import stated
@@ -92,6 +93,7 @@ def _profiles(config: MansionConfig, entries: list[Mapping[str, Any]]) -> dict[P
     return profiles
 
 
+@uncollected()
 def _lower_bounds(
     tables: Tables,
     profiles: Mapping[Profile, Bounds],
@@ -101,14 +103,19 @@ def _lower_bounds(
 ) -> list[Check]:
     """The real adversary is searched only under claims where the quick floor falls short."""
     claim = "against every claim, attack and lie, the Village's table wins"
-    secured = []
-    for profile, (listed, _) in profiles.items():
+    work = Work(max(limit, stated.WORK_LIMIT))
+    adversary, secured = tables.responder(ADVERSARY, work), []
+    floors: list[Number] = []
+    for at, (profile, (listed, _)) in enumerate(profiles.items()):
         part = _wins_against(profile)
         value: Number = 0
+        # The solver's adversary may have been told more than this one, if a role hides.
+        enough = Fraction(listed) + SLACK / 2 if tables.hides_roles else 2
         try:
-            value = tables.floor(profile, Work(limit))
-            if value < listed - SLACK:
-                value = tables.secured(profile, Work(limit))
+            floors = floors or [1 - most for most in adversary.if_shown(list(profiles))]
+            if (value := floors[at]) < listed - SLACK:
+                work.limit = work.spent + limit
+                value = 1 - adversary.value(profile, 1 - enough)
         except OutOfWorkError:
             if not tables.game.informed:
                 response = Response(tables.game, tables.books, ADVERSARY).practise()
@@ -116,9 +123,7 @@ def _lower_bounds(
                 return [_refuted_lower(tables.game, response, profiles) or unproven]
             cause = f"only {shown(value)} is proven within {limit:,} steps"
             return [Check(f"{part} {shown(listed)}: {cause}", False)]
-        if tables.hides_roles:  # The solver's adversary may have been told more than this one.
-            value = min(value, listed + SLACK / 2)
-        if not close(listed, value):
+        if not close(listed, value := min(value, enough)):
             return [matching(part, listed, value)]
         secured.append(value)
     checks = [

@@ -1,6 +1,5 @@
 """The game as it runs when sides follow their tables."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from zlib import crc32
@@ -13,7 +12,7 @@ from werewolf_models.mansion.game import VILLAGE, Mansion, Seen
 from werewolf_models.mansion.position import Phase, Position
 from werewolf_solver.formats.following.book import Book, Number
 from werewolf_solver.formats.following.follower import Follower, TableState
-from werewolf_solver.verify.mansion.opening import ADVERSARY, one_deal
+from werewolf_solver.verify.mansion.opening import one_deal
 from werewolf_solver.verify.mansion.work import Work
 
 _REMEMBERED = 1 << 18
@@ -170,25 +169,3 @@ def tints(state: MatchState) -> Sequence[float]:
                 found[seat] *= 1 + tint / (place + 7)
         state.tints = [round(tint, 9) for tint in found]
     return state.tints
-
-
-def win_rates(match: Match) -> list[Number]:
-    """Each side's chance when all follow their tables, by carrying every state's chance forward."""
-    game = match.game
-    rates = [match.one * 0] * len(game.players)
-    layers: dict[tuple[int, int], dict[MatchState, Number]] = defaultdict(lambda: defaultdict(int))
-    layers[0, 0][match.start()[0]] = match.one
-    while layers:
-        for state, reach in layers.pop(min(layers)).items():
-            for chance, after, _ in match.branches(state):
-                if after is None:
-                    rates[ADVERSARY] += reach * chance
-                elif (phase := after.position.phase) == Phase.END:
-                    for side, payoff in enumerate(game.payoffs(after.position)):
-                        rates[side] += reach * chance * int(payoff)
-                else:
-                    tidy = match.tidied(after) if phase in (Phase.EXECUTE, Phase.ORDER) else after
-                    # Until somebody dies, the phases mostly come in this order.
-                    turn = (phase - Phase.SHOOT) % len(Phase)
-                    layers[-len(after.position.living), turn][tidy] += reach * chance
-    return rates

@@ -14,12 +14,12 @@ from werewolf_solver.formats.following.book import Book, Number
 from werewolf_solver.formats.following.first_move import first_move
 from werewolf_solver.formats.following.follower import Follower
 from werewolf_solver.formats.step_table import StepTable, read_step_table, table_name
-from werewolf_solver.verify.mansion.informed import InformedAdversary
-from werewolf_solver.verify.mansion.match import Match, win_rates
-from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, claimings, within
+from werewolf_solver.verify.mansion.best_response import BestResponse
+from werewolf_solver.verify.mansion.ceilings import Ceilings
+from werewolf_solver.verify.mansion.graph import Graph
+from werewolf_solver.verify.mansion.match import Match
+from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, claimings
 from werewolf_solver.verify.mansion.replay import replay
-from werewolf_solver.verify.mansion.response import Responder
-from werewolf_solver.verify.mansion.uninformed import UninformedAdversary
 from werewolf_solver.verify.mansion.work import Work
 
 
@@ -38,33 +38,28 @@ class Tables:
             for side, (name, table) in enumerate(zip(self.game.players, tables, strict=True))
         }
         self.hides_roles = bool(self.game.rules.never or self.game.rules.late)
-        self._informed = InformedAdversary(self.game, self.books[VILLAGE])
 
     @uncollected()
     def floor(self, profile: Profile, work: Work | None = None) -> Number:
         """What the Village's table wins against an adversary that sees the table read."""
-        game, plan = self.game, self.books[VILLAGE]
-        if not profile:
-            return plan.one * 0
-        if self.hides_roles:
-            return UninformedAdversary(game, plan, work or Work()).value(profile)
-        return self._informed.value(profile)
+        return 1 - self.responder(ADVERSARY, work).if_shown([profile])[0]
 
     @uncollected()
     def secured(self, profile: Profile, work: Work | None = None, at_most: Number = 2) -> Number:
         """What it wins against the real adversary's best play; above `at_most`, only a floor."""
-        adversary = self._responder(ADVERSARY, work)
-        return 1 - adversary.value(1 - at_most, within(self.game, profile))
+        return 1 - self.responder(ADVERSARY, work).value(profile, 1 - at_most)
 
     @uncollected()
     def best_response(self, side: int, work: Work | None = None, at_least: Number = -1) -> Number:
         """The most that a side can win against the other tables; below `at_least`, a ceiling."""
-        return self._responder(side, work).value(at_least)
+        return self.responder(side, work).value((), at_least)
 
     @uncollected()
     def rates(self, work: Work | None = None) -> list[Number]:
         """Each side's chance when all follow their tables."""
-        return win_rates(Match(self.game, self.books, work or Work()))
+        graph = Graph(self.game, self.books, work or Work())
+        root = graph.roots([(self.game, ())])
+        return [Ceilings(graph, self.game, side).cover(root).item() for side in self.books]
 
     def replay(self, games: int, seed: int = 0) -> list[int]:
         """How many of so many seeded games each side wins."""
@@ -91,9 +86,10 @@ class Tables:
             mix[self.game.profile(said)] += chance
         return mix
 
-    def _responder(self, side: int, work: Work | None) -> Responder:
+    def responder(self, side: int, work: Work | None = None) -> BestResponse:
+        """One side's best play against the other tables."""
         others = {other: book for other, book in self.books.items() if other != side}
-        return Responder(self.game, others, work or Work())
+        return BestResponse(self.game, others, work or Work())
 
 
 @uncollected()

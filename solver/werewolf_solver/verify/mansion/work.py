@@ -1,6 +1,15 @@
 """A limit on work that does not depend on the machine, so a verdict is the same everywhere."""
 
 import math
+from typing import Final
+
+CALL: Final = 4
+"""The steps for playing a position, or reading a place in a table."""
+NODE: Final = 1 / 4
+ROW: Final = 1 / 32
+"""For a row of the graph's arrays, each time that it is looked up."""
+ENTRY: Final = 1 / 128
+"""For moving one weight along one edge."""
 
 
 class OutOfWorkError(Exception):
@@ -8,13 +17,13 @@ class OutOfWorkError(Exception):
 
 
 class Work:
-    """Counts steps. One is about the cost of moving one weight from one state to another."""
+    """Counts steps. One takes about five microseconds."""
 
     def __init__(self, limit: float = math.inf) -> None:
         self.limit = limit
-        self.spent = 0
+        self.spent = 0.0
 
-    def spend(self, steps: int) -> None:
+    def spend(self, steps: float) -> None:
         """Count steps, and raise OutOfWorkError once they pass the limit."""
         self.spent += steps
         if self.spent > self.limit:
