@@ -48,7 +48,12 @@ def analyse(config: MansionConfig, options: Options, control: Control) -> Answer
     if options.starts > 1:
         details["starts_asked"] = options.starts
         details["starts"] = [
-            {**_figures(found), "converged": found in converged, "claims": _claims(found)}
+            {
+                **_figures(found),
+                "converged": found in converged,
+                "claims": _claims(found),
+                "threats": found.threats,
+            }
             for found in starts
         ]
         by_side = zip(SIDES, zip(*(found.rates for found in converged), strict=True), strict=False)
