@@ -1,16 +1,18 @@
 """The Mansions near a given one, which sweeps solve and reports compare."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 from msgspec.structs import replace
 
-from werewolf_models.config import MansionConfig, with_settings
-from werewolf_models.errors import InputError
-from werewolf_models.mansion.cards import CLAIM_KEYS
-from werewolf_models.mansion.deck import cards
+from werewolf_models.config import MansionConfig, config_keys, with_settings
+from werewolf_models.errors import InputError, quoted
+from werewolf_models.mansion import own_cards
+from werewolf_models.mansion.cards import CARDS, CLAIM_KEYS
+from werewolf_models.mansion.deck import cards, has_side
 from werewolf_models.mansion.rules import Rules
 
 Keys = Mapping[str, Any]
@@ -87,6 +89,33 @@ def switched(keys: Keys, rule: str) -> dict[str, Any]:
     return {rule: not keys[rule]}
 
 
+def traits_of(like: str) -> dict[str, bool]:
+    """What a designer's card has unless it is set otherwise."""
+    card = next(card for card in CARDS.values() if card.name == like)
+    return {name: getattr(card, name) for name, kind in own_cards.FIELDS.items() if kind is bool}
+
+
+def single_changes(config: MansionConfig) -> dict[str, MansionConfig]:
+    """By name, every game for as many players that differs in one card, trait or house rule."""
+    keys = config_keys(config)
+    more, fewer = ({"villagers": config.villagers + step} for step in (1, -1))
+    changes = {f"no_{role}": swapped(keys, role) for role in swaps_in(keys)}
+    changes |= {f"add_{role}": {key: keys[key] + 1, **fewer} for role, key in SWAPS.items()}
+    for card in config.cards:
+        if card.count:
+            prefix = f"{own_cards.KEY}.{card.name}"
+            changes[f"no_{card.name}"] = {f"{prefix}.count": card.count - 1, **more}
+            for trait, value in (traits_of(card.like) | card.traits).items():
+                changes[f"{card.name}.{trait}"] = {f"{prefix}.{trait}": not value}
+    holding = {**keys, "werewolves": 1, "foxes": has_side(config, "fox")}
+    changes |= {rule: switched(keys, rule) for rule in rules_in(holding)}
+    valid = {}
+    for name, change in changes.items():
+        with suppress(InputError):
+            valid[name] = cast(MansionConfig, with_settings(config, change))
+    return valid
+
+
 def decks(players: int, keys: Keys) -> Iterator[dict[str, int]]:
     """Every valid deck for this many players, those with few special roles first.
 
@@ -115,3 +144,14 @@ def deck_code(keys: Keys, separator: str = " ") -> str:
         for key, letter in DECK_LETTERS.items()
         if keys[key] > 0
     )
+
+
+def coded_deck(code: str) -> dict[str, int]:
+    """The counts that a code such as "3V-2W-S-M-K-F" stands for."""
+    parts = re.findall(r"([0-9]{0,4})([^\s-])", code.upper())
+    counts = {letter: int(count or 1) for count, letter in parts}
+    if not counts or len(counts) < len(parts) or not counts.keys() <= {*DECK_LETTERS.values()}:
+        raise InputError(
+            f"a deck is written as 3V-2W-S-M-K-F, each letter once: not {quoted(code)}"
+        )
+    return {key: counts.get(letter, 0) for key, letter in DECK_LETTERS.items()}

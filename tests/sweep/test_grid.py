@@ -6,6 +6,7 @@ import pytest
 
 from werewolf_models.config import DuelConfig, MansionConfig, make_config
 from werewolf_models.errors import InputError
+from werewolf_models.mansion.deck import cards
 from werewolf_solver._variants import DECK_LETTERS
 from werewolf_solver.sweep.grid import grid
 
@@ -65,6 +66,31 @@ def test_house_rules_change_one_at_a_time():
     ]
 
 
+def test_decks_are_read_from_their_codes():
+    points = grid(MANSION, {"madmen": "1"}, ["deck=3V-2W-S-M-K-F, 10v w s"])
+    assert list(map(deck, points)) == [(3, 2, 1, 1, 1, 1), (10, 1, 1, 0, 0, 0)]
+    assert [point.name for point in points] == ["deck=3V-2W-S-M-K-F", "deck=10V-W-S"]
+
+
+def test_single_changes_are_valid_and_reach_a_designers_card():
+    own = {"cards.Big Bad.like": "Fox", "foxes": "0", "mediums": "0", "knights": "0"}
+    games = {
+        point.name[7:]: make_config(point.keys) for point in grid(MANSION, own, ["change=all"])
+    }
+    assert list(games) == [
+        *("none", "no_seer", "no_werewolf"),
+        *("add_medium", "add_knight", "add_madman", "add_hunter", "no_Big%20Bad"),
+        *(
+            f"Big%20Bad.{key}"
+            for key in ("seen_as_werewolf", "survives_attack", "dies_if_looked_at")
+        ),
+        *("fox_counts", "reveal_roles", "first_night_look"),
+    ]
+    assert len(set(games.values())) == len(games)
+    assert {len(cards(game)) for game in games.values()} == {7}
+    assert games["Big%20Bad.survives_attack"].cards[0].survives_attack is False
+
+
 @pytest.mark.parametrize(
     ("base", "settings", "flags", "cause"),
     [
@@ -86,6 +112,10 @@ def test_house_rules_change_one_at_a_time():
         (DUEL, {}, ["players=5"], "only in the mansion"),
         (MANSION, {}, ["talk=opn"], "did you mean open"),
         (MANSION, {}, ["talk=../up"], "cannot be"),
+        (MANSION, {}, ["deck=3V-X"], "written as 3V-2W"),
+        (MANSION, {}, ["deck=W-W"], "each letter once"),
+        (MANSION, {"seers": "0"}, ["deck=3V-W"], "both change seers"),
+        (MANSION, {}, ["change=add_fox"], "with this deck"),
         (MANSION, {}, ["players=2"], "from 3 to"),
         (MANSION, {}, ["players=5", "seers=0,1"], "both change seers"),
         (MANSION, {"foxes": "0"}, ["swap=fox"], "with this deck"),

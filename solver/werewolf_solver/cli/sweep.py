@@ -2,17 +2,19 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 from rich import progress
 from rich.console import Console
 
 from werewolf_models.errors import InputError
+from werewolf_models.mansion.game import SIDES
 from werewolf_solver._run import Options
 from werewolf_solver.cli import common
 from werewolf_solver.formats.config import load_rules, parse_settings
@@ -24,6 +26,8 @@ from werewolf_solver.sweep.summary import SUMMARY, summary_row
 from werewolf_solver.sweep.task import Outcome, Request
 
 _MOST_LISTED = 10
+_MOST_COMPARED = 40
+_STARTS = 3
 _STOPPED_NOTE = "short of the tolerance, with true bounds"
 
 
@@ -37,6 +41,11 @@ _STOPPED_NOTE = "short of the tolerance, with true bounds"
     required=True,
     metavar="KEY=A,B,C",
     help="A key's values; also a range such as 3..7, or all. Repeatable.",
+)
+@click.option(
+    "--three-sided",
+    is_flag=True,
+    help=f"Compare each side's wins: analysis=three_sided, with {_STARTS} starts unless given.",
 )
 @common.solver_options
 @click.option("--out", type=common.PATH, required=True, metavar="DIR", help="The sweep's folder.")
@@ -53,6 +62,7 @@ def command(
     source: str,
     assignments: tuple[str, ...],
     flags: tuple[str, ...],
+    three_sided: bool,
     time_limit: float | None,
     out: Path,
     no_tables: bool,
@@ -64,14 +74,18 @@ def command(
     """Solve a grid of rules or decks, into a folder for each point and one summary.csv.
 
     The time limit is for each point. Run the same command again to resume. Besides its keys, a
-    Mansion can vary players (every valid deck of that size), swap (one role for a Villager) and
-    house_rule (one at a time).
+    Mansion can vary change (one card or rule at a time), swap (one role for a Villager), house_rule
+    (one at a time), players (every valid deck of that size) and deck (such as 3V-W-S-F).
 
     \b
       solve sweep --config duel --vary days=3..7 --vary footprints=2,3 --out grid
-      solve sweep --config mansion6 --vary swap=all --vary talk=none,open --out roles
+      solve sweep --config mansion6 --vary change=all --three-sided --out changes
     """
     runner = _runner(jobs, scheduler)
+    if three_sided:
+        assignments = (*assignments, "analysis=three_sided")
+        if context.get_parameter_source("starts") is ParameterSource.DEFAULT:
+            options["starts"] = _STARTS
     points = grid(load_rules(source), parse_settings(assignments), flags)
     sweep = Sweep(out, points, Request(Options(**options), time_limit, tables=not no_tables))
     try:
@@ -126,6 +140,24 @@ def _progress_bar(total: int, done: int) -> Iterator[Callable[[Outcome], None]]:
         yield finished
 
 
+def _shares(outcomes: Sequence[Outcome]) -> Iterator[str]:
+    """Each side's wins at each three-sided point, if there are few enough to read."""
+    rows = [["Wins in %, in the equilibria found", "Village", "Werewolves", "Fox", ""]]
+    for outcome in outcomes:
+        if (result := outcome.result) and "deviation_gain" in result:
+            details, rates = result["details"], result["win_probability"]
+            ends = details.get("range") or {side: [rate] for side, rate in rates.items()}
+            shares = [" to ".join({f"{100 * end:.1f}": 0 for end in ends[side]}) for side in SIDES]
+            starts = [start for start in details.get("starts", ()) if start["converged"]]
+            threats = any(start.get("threats") for start in (details, *starts))
+            note = "rests on a threat" * threats if result["converged"] else "did not converge"
+            rows.append([outcome.point.name, *shares, note])
+    if 1 < len(rows) <= _MOST_COMPARED + 1:
+        width = max(len(row[0]) for row in rows)
+        for name, *shares, note in rows:
+            yield f"{name:<{width}} {' '.join(f'{share:>13}' for share in shares)}  {note}".rstrip()
+
+
 def _lines(sweep: Sweep) -> Iterator[str]:
     outcomes = sweep.outcomes
     counts = Counter(outcome.status for outcome in outcomes)
@@ -141,6 +173,7 @@ def _lines(sweep: Sweep) -> Iterator[str]:
         yield f"  {outcome.point.name} {outcome.status}: {outcome.message or _STOPPED_NOTE}"
     if len(unsolved) > _MOST_LISTED:
         yield f"  ... and {len(unsolved) - _MOST_LISTED} more"
+    yield from _shares(outcomes)
     yield f"Every point's figures are in {sweep.folder / SUMMARY}"
     if counts["pending"]:
         yield "Run the same command again to resume."

@@ -13,9 +13,12 @@ from werewolf_models.config import (
     GAMES,
     ClaimDay,
     Config,
+    MansionConfig,
     config_keys,
     key_name,
+    make_config,
     parse_setting,
+    settings_text,
 )
 from werewolf_models.errors import InputError, TooLargeError, canonical, nearest, quoted
 from werewolf_models.mansion import own_cards
@@ -30,7 +33,8 @@ _ALL = "all"
 _NONE = "none"
 _COUNTS = re.compile(r"(-?[0-9]{1,9})|(-?[0-9]+)\s*\.\.\s*(-?[0-9]+)")
 _PLAYERS = "players"
-_FAMILIES = (_PLAYERS, "swap", "house_rule")
+_DECK = "deck"
+_FAMILIES = (_PLAYERS, _DECK, "swap", "house_rule", "change")
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ def grid(base: Config, settings: Mapping[str, str], flags: Sequence[str]) -> lis
         for key in variants.DECK_LETTERS if name == _PLAYERS else dict.fromkeys(changed):
             if key in changed_by:
                 raise InputError(f"--vary {changed_by[key]} and --vary {name} both change {key}")
-            if key in fixed and name in (key, _PLAYERS):
+            if key in fixed and name in (key, _PLAYERS, _DECK):
                 raise InputError(f"--set {key} and --vary {name} both change {key}")
             changed_by[key] = name
         axes[name] = values
@@ -125,6 +129,14 @@ def _axis(keys: Keys, flag: str) -> tuple[str, list[_Value]]:
         raise InputError(f"{name} can be varied only in the mansion")
     elif name == _PLAYERS:
         values = [_Value(str(count), {}) for count in _players(words)]
+    elif name == _DECK:
+        values = [_deck(keys, variants.coded_deck(word)) for word in words]
+    elif name == "change":
+        changes = _single_changes(keys)
+        values = [
+            _Value(f"{name}={quote(change, safe='')}", changes.get(change, {}))
+            for change in _chosen(name, words, list(changes))
+        ]
     elif name == "swap":
         values = [
             _deck(keys, {} if role == _NONE else variants.swapped(keys, role))
@@ -181,12 +193,28 @@ def _deck(keys: Keys, changes: Keys) -> _Value:
     return _Value(f"deck={variants.deck_code({**keys, **changes}, '-')}", changes)
 
 
+def _single_changes(keys: Keys) -> dict[str, Keys]:
+    """A card's keys are given one by one, as `--set` gives them, so that they replace those."""
+    base = make_config(keys)
+    assert isinstance(base, MansionConfig)
+    before = settings_text(base).items()
+    return {
+        name: dict(
+            parse_setting(MansionConfig, *item)
+            for item in settings_text(changed).items()
+            if item not in before
+        )
+        for name, changed in variants.single_changes(base).items()
+    }
+
+
 def _chosen(name: str, words: Sequence[str], possible: Sequence[str]) -> list[str]:
     choices = [_NONE, *possible]
+    meanings = {canonical(choice): [choice] for choice in choices} | {_ALL: choices}
     chosen = []
     for word in words:
-        if canonical(word) not in (*choices, _ALL):
+        if canonical(word) not in meanings:
             hint = nearest(word, [*choices, _ALL])
             raise InputError(f"with this deck, {name} cannot be {quoted(word)}; {hint}")
-        chosen += choices if canonical(word) == _ALL else [canonical(word)]
+        chosen += meanings[canonical(word)]
     return chosen

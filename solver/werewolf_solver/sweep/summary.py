@@ -46,7 +46,7 @@ def figures(result: Mapping[str, Any]) -> dict[str, Cell]:
 
 
 def summary_row(outcome: Outcome) -> dict[str, Cell]:
-    """A point's row. Every point of a sweep has the same columns."""
+    """A point's row. Only the keys of a designer's card can differ from those of another row."""
     keys, result = outcome.point.keys, outcome.result or {}
     return {
         "point": outcome.point.name,
@@ -74,8 +74,9 @@ def check_summary(folder: Path) -> None:
 def write_summary(folder: Path, outcomes: Sequence[Outcome]) -> None:
     """Replace the summary."""
     rows = [summary_row(outcome) for outcome in outcomes]
-    cells = (list(map(_cell, row.values())) for row in rows)
-    write_file(folder / SUMMARY, csv_lines(list(rows[0]), cells))
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    cells = ([_cell(row.get(column)) for column in columns] for row in rows)
+    write_file(folder / SUMMARY, csv_lines(columns, cells))
 
 
 def _cell(value: Cell | Mapping[str, Any]) -> Cell:
