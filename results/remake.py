@@ -11,49 +11,39 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 from werewolf_solver import load_result
+from werewolf_solver.formats.result import result_text
 
 HERE = Path(__file__).resolve().parent
 SOLVE = (sys.executable, "-m", "werewolf_solver")
-TITLE = "Werewolf: a balance report on the Duel and the Mansion"
+TITLE = "Werewolf: a balance report"
 
 _DONE_OR_STOPPED = (0, 3)
+_MOST_BYTES, _MOST_BYTES_IN_A_SWEEP = 1_500_000, 150_000
+"""Of a folder's packed tables. Larger ones are dropped, and the report then flags its figures."""
 
+_SWEEP = "sweep --config mansion9"
+_SIDES = f"{_SWEEP} --set analysis=three_sided --tolerance 0.005"
+_SMALL = f"{_SWEEP} --no-tables --tolerance 0.002 --time-limit 60"
+_LATER = "claims_on=2,never,called"
 
-class Part(NamedTuple):
-    """A folder, and the arguments of `solve` that fill it. The limit is for each solve."""
-
-    folder: str
-    arguments: str
-    time_limit: int
-
-
-_MANSIONS = "sweep --config mansion9 --no-tables --vary"
-
-# A sweep of one point is a solve that keeps no tables. The swapped decks are among all decks, so
-# `roles` and `decks` share a folder and solve them once.
 PARTS = {
-    "duel": Part("duel", "--config duel --exact", 600),
-    "duel-grid": Part(
-        "duel-grid",
-        "sweep --config duel --no-tables --vary days=1..9 --vary footprints=1..5 --tolerance 1e-4",
-        120,
-    ),
-    "mansion9": Part("mansion9", "--config mansion9 --exact", 900),
-    "three-sided": Part("three-sided", f"{_MANSIONS} analysis=three_sided --starts 3", 600),
-    "private": Part("private", f"{_MANSIONS} talk=private", 600),
-    "rules": Part(
-        "rules",
-        f"{_MANSIONS} house_rule=fox_counts,medium,reveal_roles,repeat_guard,visible_guard,"
-        "first_night_look --tolerance 1e-3",
-        600,
-    ),
-    "roles": Part(
-        "decks", f"{_MANSIONS} swap=seer,medium,knight,fox,werewolf --tolerance 1e-3", 120
-    ),
-    "decks": Part("decks", f"{_MANSIONS} players=3..9 --tolerance 1e-3", 120),
+    # The report's subjects come first.
+    "mansion9": "--config mansion9 --exact --time-limit 900",
+    "duel": "--config duel --exact",
+    "duel-grid": "sweep --config duel --no-tables --vary days=1..9 --vary footprints=1..5 "
+    "--tolerance 1e-4 --time-limit 120",
+    # Is it fair?
+    "three-sided": f"{_SWEEP} --no-tables --vary analysis=three_sided --starts 3 --time-limit 600",
+    "private": f"{_SWEEP} --no-tables --vary talk=private --time-limit 600",
+    # Which change makes it fairest?
+    "rules": f"{_SWEEP} --no-tables --tolerance 1e-3 --time-limit 600 --vary house_rule=fox_counts,"
+    "medium,reveal_roles,repeat_guard,visible_guard,first_night_look",
+    "sides-rules": f"{_SIDES} --no-tables --time-limit 500 --vary house_rule=none,fox_counts,"
+    "medium,reveal_roles,repeat_guard,visible_guard",
+    # Which deck, and what is each card worth?
+    "decks": f"{_SWEEP} --no-tables --vary players=3..9 --tolerance 1e-3 --time-limit 120",
 }
 
 
@@ -66,32 +56,37 @@ def solve(*arguments: object) -> None:
         sys.exit(code)
 
 
-def make(part: Part, root: Path, time_limit: float | None, jobs: int) -> None:
-    """Fill a part's folder, unless an earlier run has."""
-    folder = root / part.folder
-    limit = part.time_limit if time_limit is None else time_limit
-    arguments = [*part.arguments.split(), "--time-limit", limit, "--out", folder]
+def is_made(folder: Path) -> bool:
+    """Whether a folder holds anything for the report."""
+    return any(folder.rglob("*.json"))
+
+
+def make(name: str, root: Path, jobs: int, time_limit: float | None) -> None:
+    """Fill a part's folder, unless an earlier run has. A sweep resumes by itself."""
+    folder = root / name
+    arguments = [word.format(root=root) for word in PARTS[name].split()]
+    arguments += [] if time_limit is None else ["--time-limit", time_limit]
     if arguments[0] == "sweep":
-        solve(*arguments, "--jobs", jobs)
-        return
-    if not ((folder / "result.json").exists() and load_result(folder)["converged"]):
-        solve(*arguments)
-    if load_result(folder)["game"] == "mansion":
-        compress_tables(folder)
+        solve(*arguments, "--out", folder, "--jobs", jobs)
+    elif not is_made(folder):
+        solve(*arguments, "--out", folder)
+    for result in folder.rglob("result.json"):
+        pack(result.parent, _MOST_BYTES if result.parent == folder else _MOST_BYTES_IN_A_SWEEP)
 
 
-def compress_tables(folder: Path) -> None:
+def pack(folder: Path, most_bytes: int) -> None:
     """Every command reads NAME.csv.gz where NAME.csv is absent."""
-    for table in folder.glob("*.csv"):
-        table.with_suffix(".csv.gz").write_bytes(gzip.compress(table.read_bytes(), mtime=0))
-        table.unlink()
-
-
-def report(root: Path) -> None:
-    """Draw the report from the parts that are there."""
-    folders = dict.fromkeys(root / part.folder for part in PARTS.values())
-    present = [folder for folder in folders if any(folder.rglob("result.json"))]
-    solve("report", *(present or [root]), "--title", TITLE, "--out", root)
+    result = load_result(folder)
+    if result["game"] != "mansion":
+        return
+    tables = {path: gzip.compress(path.read_bytes(), mtime=0) for path in folder.glob("*.csv")}
+    if sum(map(len, tables.values())) <= most_bytes:
+        for path, packed in tables.items():
+            path.with_suffix(".csv.gz").write_bytes(packed)
+    else:
+        (folder / "result.json").write_text(result_text({**result, "files": []}), "utf-8")
+    for path in tables:
+        path.unlink()
 
 
 def main() -> None:
@@ -108,15 +103,14 @@ def main() -> None:
     if unknown := set(given.parts) - set(names):
         parser.error(f"there is no part {min(unknown)!r}; choose from {', '.join(names)}")
     chosen = given.parts or names
-    parts = [part for name, part in PARTS.items() if name in chosen]
-    if given.fresh:
-        for folder in {given.out / part.folder for part in parts}:
-            if any(folder.rglob("result.json")):
-                shutil.rmtree(folder)
-    for part in parts:
-        make(part, given.out, given.time_limit, given.jobs)
+    for name in PARTS:
+        if name in chosen:
+            if given.fresh and is_made(given.out / name):
+                shutil.rmtree(given.out / name)
+            make(name, given.out, given.jobs, given.time_limit)
     if "report" in chosen:
-        report(given.out)
+        present = [given.out / name for name in PARTS if is_made(given.out / name)]
+        solve("report", *(present or [given.out]), "--title", TITLE, "--out", given.out)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from werewolf_models.mansion.cards import Card
 from werewolf_models.mansion.deck import dealt, has_side
 from werewolf_models.mansion.rules import Rules
 
-_TRAITS = {
+TRAITS = {
     "seen_as_werewolf": ("is not seen as a Werewolf", "is seen as a Werewolf"),
     "survives_attack": ("dies if attacked", "survives an attack"),
     "dies_if_looked_at": ("survives a look", "dies if looked at"),
@@ -67,7 +67,7 @@ def extras(config: MansionConfig) -> Iterator[str]:
     own = {card.name: card for card in config.cards}
     for card in dict.fromkeys(dealt(config)):
         if card.name in own:
-            changes = [_TRAITS[trait][value] for trait, value in own[card.name].traits.items()]
+            changes = [TRAITS[trait][value] for trait, value in own[card.name].traits.items()]
             like = f"{card.name} plays like the {own[card.name].like}"
             yield f"{like}, and {joined(changes)}." if changes else f"{like}."
         elif sentence := _card(card, rules):

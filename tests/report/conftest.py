@@ -27,6 +27,7 @@ def mansion(tmp_path, taken_as_proven):
     """Save a Mansion result with made-up numbers, to see what a report makes of them."""
 
     def save(name, *, bounds=None, rates=None, gain=None, details=None, sweep=False, **keys):
+        converged = keys.pop("converged", True)
         sides = ("village", "werewolves", "fox")
         if rates:
             keys |= {"talk": "none"} if gain is None else {"analysis": "three_sided"}
@@ -35,7 +36,7 @@ def mansion(tmp_path, taken_as_proven):
             "game": "mansion",
             "config": config_keys(make_config({"game": "mansion", **keys})),
             "method": "cfr",
-            "converged": True,
+            "converged": converged,
             "details": details or {},
             **({"sweep": {}} if sweep else {}),
         }

@@ -4,6 +4,7 @@ import csv
 import re
 import shutil
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 
@@ -47,8 +48,9 @@ def visit(browser):
         page.on(event, lambda complaint: complaints.append(complaint))
     page.on("request", lambda request: requests.append(request.url))
 
-    def go(path, width=1000):
+    def go(path, width=1000, theme="light"):
         opened.append(path.as_uri())
+        page.emulate_media(color_scheme=theme)
         page.set_viewport_size({"width": width, "height": 800})
         page.goto(opened[-1])
         return page
@@ -121,6 +123,30 @@ def test_the_explorer_shows_the_tables_numbers(
     check([])
 
 
+def test_back_first_takes_back_a_chosen_card_and_the_keyboard_keeps_its_place(visit, page_file):
+    page = visit(page_file)
+    own, back = page.get_by_role("group", name="You play"), page.locator("#back")
+    for name in ("Back a day", "Start again"):
+        play(page, "Shield", "Shield")
+        own.get_by_role("button", name="Torch").click()
+        back.press("Enter")
+        assert "Day 2" in page.inner_text("#moment")
+        assert own.get_by_role("button", pressed=True).count() == 0
+        page.get_by_role("button", name=name).press("Enter")
+        assert "Day 1" in page.inner_text("#moment")
+        sync_api.expect(own.get_by_role("button", name="Shield")).to_be_focused()
+
+
+def test_a_guess_after_their_mistake_is_not_shown_as_odds(visit, page_file):
+    """On day 4 with no footprint turned, neither role plays Torch."""
+    page = visit(page_file)
+    for theirs in ("Shield", "Shield", "Shield", "Torch"):
+        assert "%" in page.inner_text("#belief")
+        play(page, "Shield", theirs)
+    assert "mistake" in page.inner_text("#belief")
+    assert "%" not in page.inner_text("#belief")
+
+
 def test_after_the_browsers_back_the_table_is_that_of_the_menus(browser, page_file):
     page = browser.new_page(offline=True)
     page.goto(page_file.as_uri())
@@ -155,17 +181,49 @@ def test_markup_stays_text(visit, page_file):
     assert page.locator("img, b").count() == 0
 
 
-@pytest.mark.parametrize("width", [360, 1000])
+@pytest.mark.parametrize("width", [320, 1000])
 @pytest.mark.parametrize("published", [False, True])
 def test_the_page_fits_and_its_charts_can_be_read(visit, page_file, published, width):
     if published and not PUBLISHED.exists():
         pytest.skip("results/remake.py has not been run")
     page = visit(PUBLISHED if published else page_file, width)
+    page.eval_on_selector_all("details", "all => all.forEach((one) => one.open = true)")
     assert page.locator("svg[role=img]").count() >= 4
     assert page.evaluate(ILLEGIBLE) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     links = page.eval_on_selector_all("a", "links => links.map((a) => a.getAttribute('href'))")
-    assert [link for link in links if page.locator(link).count() != 1] == []
+    (manual,) = {link for link in links if not link.startswith("#")}
+    assert [link for link in set(links) - {manual} if page.locator(link).count() != 1] == []
+    assert ((PUBLISHED if published else page_file).parent / unquote(manual)).is_file()
+
+
+def test_a_phone_opens_on_the_verdicts_and_finds_its_way_back(visit, page_file):
+    page = visit(PUBLISHED if PUBLISHED.exists() else page_file, 390)
+    verdicts = page.locator(".verdict")
+    assert verdicts.count() == 2
+    for part in verdicts.locator("h2, .figures").all():
+        sync_api.expect(part).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.documentElement.scrollHeight") < 6000
+    assert not page.locator("#explorer").is_visible()
+    page.get_by_role("link", name="Explore a round").click()
+    sync_api.expect(page.locator("#explorer")).to_be_in_viewport()
+    sync_api.expect(page.locator(".up")).to_be_in_viewport()
+    page.locator(".up").click()
+    sync_api.expect(page.locator("#contents")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_page_and_its_charts_follow_the_theme(visit, page_file, theme):
+    page = visit(page_file, theme=theme)
+
+    def is_light(selector, paint):
+        colours = page.eval_on_selector_all(
+            selector, f"all => all.map((one) => getComputedStyle(one).{paint})"
+        )
+        return {sum(map(int, re.findall(r"\d+", colour))) > 383 for colour in colours}
+
+    assert is_light("body", "backgroundColor") == {theme == "light"}
+    assert is_light("p", "color") == is_light("svg text", "fill") == {theme == "dark"}
 
 
 def test_the_crib_sheet_prints_on_one_page(visit, page_file):

@@ -27,11 +27,15 @@ def test_the_crib_sheet_costs_what_solve_exploit_finds(report, duel_folder, run_
 @pytest.mark.parametrize(
     ("keys", "verdict", "chance"),
     [
-        ({"days": 3, "footprints": 1, "victories": 8}, "favours the Villager", "75.0%"),
-        ({"days": 3, "two_villagers": "replay"}, "favours the Werewolf", "25.0%"),
-        ({"days": 2, "villager_cards": 1}, "favours the Werewolf", "0.0%"),
+        (
+            {"days": 3, "footprints": 1, "victories": 8},
+            "is not fair: it favours the Villager",
+            "75.0%",
+        ),
+        ({"days": 3, "two_villagers": "replay"}, "is not fair: it favours the Werewolf", "25.0%"),
+        ({"days": 2, "villager_cards": 1}, "is not fair: it favours the Werewolf", "0.0%"),
         ({"days": 1, "footprints": 1, "victories": 1}, "is fair", "50.0%"),
-        ({"days": 4, "objective": "round"}, "favours the Werewolf", "40.0%"),
+        ({"days": 4, "objective": "round"}, "is not fair: it favours the Werewolf", "40.0%"),
     ],
 )
 def test_the_verdict_follows_the_numbers(report, tmp_path, keys, verdict, chance):
@@ -55,11 +59,15 @@ def test_only_fair_settings_of_the_same_rules_are_marked(report, duel_folder, tm
     text = report(duel_folder, tmp_path / "grid")
     assert re.findall(r"Days (\d), Footprints (\d): 50.0% fair", text) == [("3", "2"), ("5", "3")]
     assert "Days 4, Footprints 2: 60.0%;" in text
-    assert "| victories=2, days=1, footprints=1 | 50.0% |" in text
+    assert "| victories=2, days=1, footprints=1 | Villager beats Werewolf 50.0%;" in text
 
 
 def test_a_table_that_was_not_saved_is_asked_for(report, run_solve, tmp_path):
     run_solve(
         "sweep", "--config", "duel", "--vary", "days=5", "--no-tables", "--out", tmp_path / "d"
     )
-    assert "solve --config duel --out duel" in report(tmp_path / "d")
+    assert "Not in these results: the strategy table." in report(tmp_path / "d")
+    assert (
+        "solve --config duel --out duel"
+        in run_solve("report", tmp_path / "d", "--out", tmp_path).out
+    )

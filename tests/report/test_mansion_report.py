@@ -1,93 +1,224 @@
 """What the Mansion's chapter concludes from given numbers."""
 
+import json
 import re
 import shlex
 
 import pytest
 
-from werewolf_models.config import MansionConfig
+from werewolf_models.config import MansionConfig, config_keys
+from werewolf_models.presets import preset
 from werewolf_solver.cli import sweep
 from werewolf_solver.formats.config import load_rules, parse_settings
 from werewolf_solver.sweep.grid import grid
 
 NO_FOX = {"foxes": 0}
+SMALL = {"werewolves": 1, "mediums": 0, "knights": 0}
+SIDES = ("village", "werewolves", "fox")
+DASH, MINUS = "\N{EN DASH}", "\N{MINUS SIGN}"
+
+
+def part(text, question):
+    return text.partition(f"### {question}")[2].partition("\n### ")[0]
+
+
+def start(*rates, gain=0, threats=False):
+    return {
+        "win_probability": dict(zip(SIDES, rates, strict=True)),
+        "deviation_gain": dict.fromkeys(SIDES, gain),
+        "converged": gain <= 1e-3,
+        "threats": threats,
+    }
 
 
 @pytest.mark.parametrize(
     ("result", "headline"),
     [
-        ({"bounds": (0.3026, 0.3027)}, "With open talk, the Village can guarantee 30.3% of games."),
-        ({"bounds": (0.3, 0.3), **NO_FOX}, "the Mansion favours the Werewolves."),
-        ({"bounds": (0.6, 0.9), **NO_FOX}, "the Mansion favours the Village."),
-        ({"bounds": (0.49, 0.51), **NO_FOX}, "the Mansion is close to even."),
-        ({"bounds": (0.3, 0.7), **NO_FOX}, "the Village can guarantee 30.0\N{EN DASH}70.0%"),
-        ({"rates": (0.2, 0.2, 0.6)}, "With no talk, the Mansion favours the Fox."),
-        ({"rates": (0.5, 0.5, 0), **NO_FOX}, "With no talk, the Mansion is close to even."),
-        ({"rates": (0.42, 0.5, 0.08), "gain": 1e-3}, "the Werewolves, in the equilibrium found"),
-        ({"rates": (0.1, 0.46, 0.44), "gain": 0}, "the Werewolves and the Fox over the Village"),
-        ({"rates": (0.42, 0.5, 0.08), "gain": 0.2}, "not solved closely enough"),
+        ({"bounds": (0.3026, 0.3027)}, "the Village can be sure to win 30.3%."),
+        ({"bounds": (0.3, 0.3), **NO_FOX}, "is not fair: it favours the Werewolves."),
+        ({"bounds": (0.6, 0.9), **NO_FOX}, "is not fair: it favours the Village."),
+        ({"bounds": (0.49, 0.51), **NO_FOX}, "is fair to each side."),
+        ({"bounds": (0.3, 0.7), **NO_FOX}, "may or may not be fair."),
+        ({"bounds": (0.3, 0.7), "converged": False}, f"30.0{DASH}70.0% (did not converge)."),
+        ({"rates": (0.2, 0.2, 0.6)}, "at random, the Mansion is not fair: it favours the Fox."),
+        ({"rates": (0.5, 0.5, 0), **NO_FOX}, "at random, the Mansion is fair to each side."),
+        ({"rates": (0.42, 0.5, 0.08), "gain": 1e-3}, "is not fair: the Fox wins too rarely."),
+        ({"rates": (0.1, 0.46, 0.44), "gain": 0}, "is not fair: the Village wins too rarely."),
+        ({"rates": (0.35, 0.34, 0.31), "gain": 0}, "is fair to each side."),
+        ({"rates": (0.42, 0.5, 0.08), "gain": 0.2}, "enough for a verdict (did not converge)."),
     ],
 )
 def test_the_verdict_follows_the_numbers(report, mansion, result, headline):
-    assert headline in re.search(r"\*\*(.*?)\*\*", report(mansion("one", **result)))[1]
+    assert re.search(r"\*\*(.*?)\*\*", report(mansion("one", **result)))[1].endswith(headline)
 
 
 def test_a_guarantee_with_a_fox_is_never_drawn_as_a_win_rate(report, mansion):
     silent = {"no_talk": {"village": 0.1, "werewolves": 0.5, "fox": 0.4}}
     text = report(mansion("one", bounds=(0.3, 0.3), details=silent))
     (chart,) = re.findall(r"!\[Who wins the Mansion\. (.*)\]", text)
-    assert chart == "No talk: Village 10.0%, Werewolves 50.0%, Fox 40.0%"
+    assert chart == "Everyone plays at random: Village 10.0%, Werewolves 50.0%, Fox 40.0%"
     assert "not a predicted win rate" in text.partition("## The Mansion")[0]
-    assert "--set analysis=three_sided" in text
+    assert "There is no three-sided result" in text
 
 
-def test_the_verdict_gives_the_range_over_equilibria(report, mansion):
-    ends = {"village": [0.3, 0.4], "werewolves": [0.5, 0.5], "fox": [0.1, 0.2]}
-    text = report(mansion("one", rates=(0.4, 0.5, 0.1), gain=0, details={"range": ends}))
-    assert "give the Village 30.0\N{EN DASH}40.0%, the Werewolves 50.0% and the Fox 10.0" in text
-
-
-def test_roles_and_rules_are_found_by_their_keys(report, mansion, tmp_path):
-    mansion("a", bounds=(0.2, 0.21), sweep=True, villagers=4, seers=0)
-    mansion("b", bounds=(0.6, 0.6), sweep=True, villagers=4, foxes=0)
-    mansion("c", bounds=(0.4, 0.4), sweep=True, reveal_roles=True)
-    mansion("d", bounds=(0.3, 0.3), sweep=True)
-    mansion("e", bounds=(0.1, 0.9), sweep=True)
-    mansion("f", bounds=(0.7, 0.7), sweep=True, reveal_roles=True, visible_guard=True)
-    text = report(tmp_path / "results")
-    assert "The Seer adds 9.0 to 10.0 points to the Village's guarantee." in text
-    assert "The Fox takes 30.0 points from the Village's guarantee." in text
-    assert "| Roles are shown on death | +10.0 |" in text
-    assert "the guarantee of some variants" in text
-    assert re.search(r"reveal_roles=true, visible_guard=true, [\w, ]+: 70.0%", text)
-
-
-@pytest.mark.parametrize(("upper", "most"), [(0.35, True), (0.45, False)])
-def test_a_role_counts_most_only_if_the_bounds_prove_it(report, mansion, upper, most):
-    small = {"werewolves": 1, "knights": 0, "foxes": 0}
+def test_equilibria_are_pooled_over_starts_and_folders(report, mansion):
+    starts = [
+        start(0.4, 0.5, 0.1),
+        start(0.3, 0.5, 0.2, threats=True),
+        start(0.9, 0.1, 0, gain=0.1),
+    ]
     text = report(
-        mansion("a", bounds=(0.6, 0.6), **small),
-        mansion("b", bounds=(0.3, upper), villagers=4, seers=0, **small),
-        mansion("c", bounds=(0.4, 0.5), villagers=4, mediums=0, **small),
+        mansion("a", rates=(0.4, 0.5, 0.1), gain=0, details={"starts": starts}),
+        mansion("b", rates=(0.45, 0.5, 0.05), gain=0),
+        mansion("c", rates=(0.4, 0.5, 0.1), gain=0),
     )
-    assert "The Seer adds" in text
-    assert ("The Seer adds most" in text) == most
+    verdict = text.partition("## ")[0]
+    assert "**30.0 to 45.0%** of games go to the Village" in verdict
+    assert "3 ways found for all sides to play well, 1 of them resting on a threat" in verdict
+    assert not re.search("equilibri|bound|tolerance|deviat", verdict)
+    answer = part(text, "Is it fair")
+    assert "the Werewolves 50.0% and the Fox 5.0 to 20.0%: 3 equilibria found" in answer
+    assert "(rests on a threat)" in answer
+    assert "and not a bound" in answer
 
 
-def test_overlapping_bounds_prove_no_effect(report, mansion):
-    text = report(mansion("a", bounds=(0.3, 0.4)), mansion("b", bounds=(0.35, 0.6), medium="side"))
-    assert "No house rule is proven to move the Village's guarantee." in text
+def test_a_real_table_and_private_talk_are_told_apart(report, mansion):
+    text = report(
+        mansion("a", rates=(0.4, 0.5, 0.1), gain=0),
+        mansion("b", bounds=(0.33, 1), **config_keys(preset("mansion9_table"))),
+        mansion("c", bounds=(0.6, 0.7), talk="private"),
+    )
+    assert "lets roles wait, the Village can be sure to win at least 33.0%." in text
+    assert "needs a trusted go-between" in part(text, "Is it fair")
 
 
-def test_decks_are_ranked_by_their_worse_bound_and_apart_from_foxes(report, mansion, tmp_path):
-    plain = {"werewolves": 1, "mediums": 0, "knights": 0}
-    mansion("a", bounds=(0.5, 0.8), villagers=4, seers=0, foxes=0, **plain)
-    mansion("b", bounds=(0.48, 0.48), villagers=3, seers=1, foxes=0, **plain)
-    mansion("c", bounds=(0.5, 0.5), villagers=3, seers=1, foxes=1, **plain)
+def test_changes_are_ranked_by_every_side_and_not_by_the_floor(report, mansion, tmp_path):
+    mansion("a", rates=(0.4, 0.5, 0.1), gain=0)
+    mansion("b", rates=(0.35, 0.35, 0.3), gain=0, sweep=True, reveal_roles=True)
+    mansion("c", rates=(0.34, 0.6, 0.06), gain=0, sweep=True, medium="side")
+    mansion("d", rates=(0.33, 0.33, 0.34), gain=0.2, sweep=True, fox_counts=True)
+    mansion("e", bounds=(0.33, 0.33), sweep=True, visible_guard=True)
+    mansion("f", bounds=(0.5, 0.5), sweep=True, villagers=4, foxes=0)
+    text = part(report(tmp_path / "results"), "Which single change")
+    assert "the fairest is \u201cRoles are shown on death\u201d.**" in text
+    assert "the Village 35.0%, the Werewolves 35.0% and the Fox 30.0%, which is fair" in text
+    assert "The Medium learns only the side: Village 34.0%, Werewolves 60.0%, Fox 6.0%" in text
+    assert (
+        "For a game without a third side, the fairest is \u201cVillager in place of the Fox" in text
+    )
+    assert "are not ranked. The Werewolves see the guard." in text
+    assert "| Roles are shown on death | Whoever dies turns their card face up. |" in text
+    assert "did not converge" in (tmp_path / "report" / "chart-mansion-changes.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("other", "answer"),
+    [
+        ((0.35, 0.4, 0.25), "the fairest are, equally, "),
+        ((0.5, 0.4, 0.1), "the fairest is \u201cRoles are shown on death\u201d"),
+    ],
+)
+def test_a_tie_is_called_a_tie(report, mansion, other, answer):
+    text = report(
+        mansion("a", rates=(0.4, 0.5, 0.1), gain=0),
+        mansion("b", rates=(0.4, 0.35, 0.25), gain=0, reveal_roles=True),
+        mansion("c", rates=other, gain=0, medium="side"),
+    )
+    assert answer in text
+
+
+def test_no_change_is_advised_that_is_no_fairer(report, mansion):
+    text = report(
+        mansion("a", bounds=(0.5, 0.5), **NO_FOX),
+        mansion("b", bounds=(0.6, 0.6), reveal_roles=True, **NO_FOX),
+    )
+    assert "Of 1 change solved, none makes it fairer." in text
+
+
+def test_floors_alone_name_no_fairest_change(report, mansion):
+    text = report(mansion("a", bounds=(0.2, 0.2)), mansion("b", bounds=(0.3, 0.3), medium="side"))
+    assert "That is not known: no change has a three-sided result." in text
+
+
+def test_a_designers_card_is_found_however_it_is_spelt(report, mansion, tmp_path):
+    def alpha(**more):
+        return {"cards": {"Alpha": {"like": "Werewolf", **more}}, "sweep": True, **NO_FOX}
+
+    mansion("a", bounds=(0.3, 0.3), **alpha(seen_as_werewolf=False) | {"sweep": False})
+    mansion("b", bounds=(0.49, 0.49), **alpha(seen_as_werewolf=True))
+    mansion("c", bounds=(0.7, 0.7), villagers=4, **alpha(count=0, seen_as_werewolf=False))
     text = report(tmp_path / "results")
-    assert "There is a fair deck for 5 players." in text
-    assert "5 players, 3 Villagers, Seer, Werewolf: 48.0%]" in text
-    assert "3 Villagers, Seer, Werewolf, Fox: 50.0%" in text.partition("Other rules compared")[2]
+    assert "the fairest is \u201cAlpha is seen as a Werewolf\u201d" in text
+    assert f"Alpha {MINUS}40.0" in part(text, "What is each card worth")
+
+
+def test_a_sweep_is_centred_on_the_game_that_it_varies(report, mansion, tmp_path):
+    for number, point in enumerate(grid(MansionConfig(reveal_roles=True), {}, ["change=all"])):
+        mansion(str(20 - number), bounds=(0.3, 0.3), sweep=True, **point.keys)
+    assert "2 Werewolves, Fox. Roles are shown on death." in report(tmp_path / "results")
+
+
+def test_decks_are_ranked_by_their_worse_bound_with_a_third_side_and_without(
+    report, mansion, tmp_path
+):
+    mansion("a", bounds=(0.5, 0.8), villagers=4, seers=0, foxes=0, **SMALL)
+    mansion("b", bounds=(0.48, 0.48), villagers=3, foxes=0, **SMALL)
+    mansion("c", bounds=(0.52, 0.52), villagers=3, seers=0, foxes=0, **SMALL | {"knights": 1})
+    mansion("d", bounds=(0.33, 0.33), villagers=3, **SMALL)
+    mansion("e", rates=(0.3, 0.6, 0.1), gain=0, villagers=10, **SMALL)
+    text = part(report(tmp_path / "results"), "Which deck")
+    assert "such as the Fox, there is a fair deck for 5 players." in text
+    assert "With a third side, no deck solved for 13 players is fair." in text
+    assert "5 players: 3 Villagers, Seer, Werewolf: Village 48.0%, Werewolves 52.0%;" in text
+    assert "| 5: 3 Villagers, Knight, Werewolf |" in text.partition("Decks that tie")[2]
+    assert "| 6: 3 Villagers, Seer, Werewolf, Fox | 33.0% |" in text
+    assert "decks with a third side for 5 to 12 players" in text
+
+
+def test_a_cards_worth_here_and_across_decks(report, mansion, tmp_path):
+    for villagers in (3, 4, 5):
+        for knights in (0, 1):
+            deck = {"werewolves": 1, "mediums": 0, "foxes": 0, "knights": knights}
+            name, value = f"{villagers}{knights}", 0.45 + 0.2 * knights
+            mansion(f"{name}a", bounds=(value, value), villagers=villagers, **deck)
+            mansion(f"{name}b", bounds=(0.4, 0.4), villagers=villagers + 1, seers=0, **deck)
+    text = part(report(tmp_path / "results"), "What is each card worth")
+    assert "In this deck, in points of the Village's guarantee: Seer +5.0." in text
+    assert "Seer: +5.0 to +25.0" in text
+    assert "depends most on the Knight. It averages +25 points with that card, and +5 with" in text
+
+
+def test_when_to_come_out_and_whether_the_vote_matters(report, mansion):
+    text = report(
+        mansion("a", bounds=(0.3, 0.3)),
+        mansion("b", bounds=(0.4, 1), seer_claims_on="called"),
+        mansion("c", bounds=(0.35, 0.35), seer_claims_on=2),
+        mansion("d", bounds=(0.2, 0.2), knight_claims_on="never"),
+        mansion("e", bounds=(0.25, 0.3), vote="counted"),
+    )
+    assert (
+        "The Knight should come out on day 1. The Seer should wait to be called. "
+        "Counting the votes is shown to matter in none of 1 deck."
+    ) in text
+    assert "never comes out\u201d hurts the Village in 1 of 1 deck, by as much as 10.0" in text
+    assert "Not in these results: a later Medium." in text
+
+
+def test_the_well_known_decks(report, mansion):
+    def keys(name, **changes):
+        return config_keys(preset(name)) | changes
+
+    assert "AIWolf" not in report(mansion("a", bounds=(0.3, 0.3)))
+    text = report(
+        mansion("b", bounds=(0.6, 0.9), **keys("standard9")),
+        mansion("c", rates=(0.4, 0.6, 0), gain=0, **keys("aiwolf5", vote="plan")),
+        mansion("d", bounds=(0.3, 1), **keys("aiwolf13")),
+    )
+    assert (
+        "The standard nine is not fair: it favours the Village. AIWolf for five is not fair: it "
+        "favours the Werewolves. AIWolf for thirteen has no verdict, but the Village can be sure "
+        "to win at least 30.0%."
+    ) in text
 
 
 def test_lying_and_the_opening(report, mansion):
@@ -103,24 +234,34 @@ def test_lying_and_the_opening(report, mansion):
         ],
     }
     text = report(mansion("one", bounds=(0.3, 0.3), details=details))
-    assert "False claims cost the Village 5.0 points" in text
-    assert "1 false Seer: at least 30.0%" in text
-    assert "The most harmful found is 1 false Medium." in text
-    assert "If 2 claim Medium, execute a claimed Medium 75% of the time." in text
+    assert "the guarantee would be 35.0% and not 30.0%" in text
+    assert "| 1 false Seer | at least 30.0% |" in text
+    assert "found to hurt most is 1 false Medium." in text
+    assert "if 2 claim Medium, the Village should execute a claimed Medium 75% of the" in text
 
 
-def test_suggested_commands_keep_the_subjects_rules(report, mansion):
+def test_saved_cribs_are_printed_as_text(report, run_solve, tmp_path):
+    run = run_solve("crib", "--config", "mansion4", "--out", tmp_path / "cribs", "--json")
+    path = tmp_path / "cribs" / "cribs.json"
+    path.write_text(path.read_text().replace("By day", "<b>By day"))
+    text = part(report(path.parent), "What should each side do")
+    assert "The Village's wins at least 33.33% (not checked)" in text
+    for page in run.json["cribs"].values():
+        rows = [row for section in page["sections"] for row in section["rows"]]
+        assert [line for line in (page["title"], page["worth"], *rows) if line not in text] == []
+    assert "<h4>&lt;b&gt;By day</h4>" in (tmp_path / "report" / "index.html").read_text("utf-8")
+    path.write_text(json.dumps(run.json | {"cribs": {}}))
+    assert f"{path} is damaged" in run_solve("report", path.parent, "--out", tmp_path).err
+
+
+def test_commands_are_only_printed_and_keep_the_subjects_rules(run_solve, mansion, tmp_path):
     keys = {"villagers": 2, "knights": 0, "reveal_roles": True}
-    commands = re.findall(
-        r"```sh\nsolve (.*)\n", report(mansion("m", rates=(0.2, 0.4, 0.4), **keys))
-    )
-    assert len(commands) >= 6
-    for words in map(shlex.split, commands):
-        flags = sweep.command.make_context(
-            "sweep", [*words[words[0] == "sweep" :], "--vary="]
-        ).params
+    run = run_solve("report", mansion("m", rates=(0.2, 0.4, 0.4), **keys), "--out", tmp_path)
+    assert "solve " not in (tmp_path / "report.md").read_text("utf-8")
+    commands = [shlex.split(line) for line in re.findall(r"\n  solve sweep (.*)", run.out)]
+    assert len(commands) >= 4
+    for words in commands:
+        flags = sweep.command.make_context("sweep", words).params
         base, settings = load_rules(flags["source"]), parse_settings(flags["assignments"])
-        points = grid(
-            base, {**settings, "talk": "open", "analysis": "guarantee"}, flags["flags"][:-1]
-        )
+        points = grid(base, settings, [flag.replace("=5", "=7") for flag in flags["flags"]])
         assert MansionConfig(**keys) in [load_rules(point.keys) for point in points]

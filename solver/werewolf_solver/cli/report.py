@@ -20,14 +20,14 @@ def command(context: click.Context, folders: tuple[Path, ...], out: Path, title:
     """Write a balance report, as index.html and report.md, from output and sweep folders.
 
     It solves nothing, but checks each folder: one that fails gives exit code 1 and no report.
-    Where a section lacks results, it names the command that supplies them. The first Duel and the
-    first Mansion named are the report's subjects.
+    It prints the commands that would supply what the report lacks. The first Duel and the first
+    Mansion named are the report's subjects.
 
     \b
       solve report duel-result grid --out report
     """
-    from werewolf_solver.report import publish
-    from werewolf_solver.report.document import Missing
+    from werewolf_solver.report import mansion_changes, publish
+    from werewolf_solver.report.document import Missing, Text
     from werewolf_solver.verify.remembered import FailedCheckError
 
     check_folder(out)
@@ -37,8 +37,13 @@ def command(context: click.Context, folders: tuple[Path, ...], out: Path, title:
     except FailedCheckError as error:
         common.echo_lines([f"Error: {error}", "No report was written."], err=True)
         context.exit(common.FAILED)
-    publish.save(report, out)
+    publish.save(report, out, publish.manual_link(out))
     lines = [chapter.verdict.headline for chapter in report.chapters if chapter.verdict]
+    for section in report.sections:
+        if section.name == mansion_changes.NAME:
+            found = [block for block in section.blocks if isinstance(block, Text) and block.lead]
+            lines += [section.title] * bool(found)
+            lines += [f"  {line}" for block in found for line in (block.lead, block.text) if line]
     lines.append(f"Wrote {out / publish.PAGE} and {out / publish.MARKDOWN}")
     missing = {block.command: None for block in report.blocks() if isinstance(block, Missing)}
     if missing:

@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from werewolf_solver.report.figures import DASH, Span, listed, percent
+from werewolf_solver._words import joined
+from werewolf_solver.report.figures import Span, percent
 from werewolf_solver.report.svg import (
     BLUE,
+    GREEN,
     INK,
     LINE_HEIGHT,
     MUTED,
@@ -15,181 +17,143 @@ from werewolf_solver.report.svg import (
     RULE,
     Drawing,
     Style,
-    tint,
 )
 
-MOST_ROWS = 16
+MOST_ROWS = 20
 """Past this many rows, a table serves better than a chart."""
 
-_DIAMOND = "M0 -6L6 0L0 6L-6 0Z"
-_RATE_STYLE: dict[str, Style] = {"fill": PAPER, "stroke": ORANGE, "stroke_width": 2}
-_DASHED: dict[str, Style] = {"stroke": MUTED, "stroke_dasharray": "2 2"}
-_LABEL_LENGTH = 32  # What fits beside a value on a narrow phone.
-_LINE_LENGTH = 46
-_CELL_WIDTH = 53
-_SCALES = {0.2: 4, 0.4: 4, 0.6: 6, 0.8: 4, 1.0: 4}  # Where a scale may end, and its steps.
+_DIAMOND = "M0 -7L7 0L0 7L-7 0Z"
+_DOT = "M-3 0a3 3 0 1 0 6 0a3 3 0 1 0 -6 0"
+_DASHED: dict[str, Style] = {"stroke": INK, "stroke_dasharray": "2 2"}
+_LINE_LENGTH = 38  # What fits on a phone 320 px wide.
+_CELL_WIDTH = 46
+_SIDE_COLOURS = (BLUE, ORANGE, GREEN)
+_BAR = (0.29, 0.65)  # Between a side's name and its figure.
 
 
-@dataclass(frozen=True)
-class Interval:
-    """A row: bounds, a win rate, or both. `others` are drawn faintly, for context."""
-
-    label: str
-    bounds: Span | None = None
-    rate: float | None = None
-    others: Sequence[Span] = ()
-    strong: bool = False
-    detail: str = ""
-
-    @property
-    def value(self) -> str:
-        if self.bounds is not None:
-            return str(self.bounds)
-        return DASH if self.rate is None else percent(self.rate)
+def _heading(drawing: Drawing, top: int, label: str, value: str = "", detail: str = "") -> int:
+    """A row's words. Returns the last baseline."""
+    room = _LINE_LENGTH - 3 - len(value)
+    y = drawing.wrapped(0, top + 14, label, room, font_weight=600)
+    if value:
+        drawing.text(1, y, value, "end", font_weight=700)
+    return drawing.wrapped(0, y + LINE_HEIGHT, detail, _LINE_LENGTH + 4, fill=MUTED, font_size=12)
 
 
-@dataclass(frozen=True)
-class Key:
-    """What the marks of an interval chart mean. A mark that is not drawn is not listed."""
-
-    bounds: str = "Guarantee, between its bounds"
-    rate: str = "Village's win rate with no talk"
-    others: str = "Other decks"
-    reference: str = ""
-
-
-def _bounds_mark(drawing: Drawing, x: tuple[float, float], y: int) -> None:
-    drawing.box(x, (y - 4, y + 4), fill=BLUE)
-    for end in x:
-        drawing.line((end, end), (y - 8, y + 8), stroke=BLUE, stroke_width=3)
-
-
-def _open_mark(drawing: Drawing, x: tuple[float, float], y: int) -> None:
-    drawing.line((x[0], x[0]), (y - 8, y + 8), stroke=BLUE, stroke_width=3)
-    drawing.line(x, (y, y), stroke=BLUE, stroke_width=1.5)
-    drawing.mark(x[1], y, "M2 0L-6 -4V4Z", fill=BLUE)
-
-
-def _faint_mark(drawing: Drawing, x: tuple[float, float], y: int) -> None:
-    drawing.line(x, (y, y), stroke=MUTED, stroke_width=5, stroke_linecap="round", opacity=0.4)
-
-
-def _row_heading(drawing: Drawing, top: int, label: str, value: str, strong: bool = False) -> int:
-    room = min(_LABEL_LENGTH, _LINE_LENGTH - 4 - len(value))
-    y = drawing.wrapped(0, top + 14, label, room, font_weight=700 if strong else 400)
-    drawing.text(1, y, value, "end", font_weight=700)
-    return y
-
-
-def _scale_end(values: Sequence[float]) -> float:
-    """The scale starts at zero, and ends on a round number past the largest value."""
-    largest = max(values, default=1.0)
-    return next((end for end in _SCALES if largest <= 0.97 * end), 1.0)
-
-
-def _axis(drawing: Drawing, top: int, end: float) -> int:
-    steps = _SCALES[end]
-    for step in range(steps + 1):
-        anchor = "start" if step == 0 else "end" if step == steps else "middle"
-        label = percent(end * step / steps, 0)
-        drawing.text(step / steps, top + 14, label, anchor, fill=MUTED, font_size=12)
+def _axis(drawing: Drawing, top: int, labels: Sequence[str]) -> int:
+    last = len(labels) - 1
+    for step, label in enumerate(labels):
+        anchor = "start" if step == 0 else "end" if step == last else "middle"
+        drawing.text(step / last, top + 14, label, anchor, fill=MUTED, font_size=12)
     return top + 20
 
 
-def _track(drawing: Drawing, y: int, end: float) -> None:
-    steps = _SCALES[end]
-    drawing.line((0, 1), (y, y), stroke=RULE)
-    for step in range(steps + 1):
-        drawing.line((step / steps,) * 2, (y - 3, y + 3), stroke=RULE)
+def _bounded_bar(drawing: Drawing, x: Sequence[float], y: int, colour: str) -> None:
+    """Solid from `x[0]` to `x[1]`, pale on to `x[2]`, on a track that ends at `x[3]`."""
+    drawing.box((x[0], x[3]), (y, y + 12), fill=PALE)
+    drawing.box((x[0], x[1]), (y, y + 12), fill=colour)
+    drawing.box((x[1], x[2]), (y, y + 12), fill=colour, fill_opacity=0.3)
 
 
-def intervals(rows: Sequence[Interval], key: Key, reference: float | None = None) -> Drawing:
-    """Rows of bounds on one scale, with a dashed line at `reference`."""
-    names = (f"{row.label}, {row.detail}" if row.detail else row.label for row in rows)
-    drawing = Drawing("; ".join(f"{n}: {row.value}" for n, row in zip(names, rows, strict=True)))
-    spans = [span for row in rows for span in (row.bounds, *row.others) if span]
-    tops = [span.lower if span.is_open else span.upper for span in spans]
-    end = _scale_end([*tops, *(row.rate or 0 for row in rows), reference or 0])
+@dataclass(frozen=True)
+class Bar:
+    """A chance between two bounds, which may be the same."""
+
+    label: str
+    bounds: Span
+    detail: str = ""
+
+
+def bars(rows: Sequence[Bar], reference: float | None = None) -> Drawing:
+    """Bars on a scale from 0 to 100%, with a dashed line at `reference`."""
+    drawing = Drawing("; ".join(f"{row.label}: {row.bounds}" for row in rows))
     top = 0
     for row in rows:
-        # Beside guarantees, a bare win rate would be read as one more of them.
-        bare_rate = spans and row.bounds is None and row.rate is not None
-        value = f"\N{WHITE DIAMOND} {row.value}" if bare_rate else row.value
-        y = _row_heading(drawing, top, row.label, value, row.strong)
-        y = drawing.wrapped(0, y + LINE_HEIGHT, row.detail, _LINE_LENGTH, fill=MUTED) + 14
-        _track(drawing, y, end)
-        if row.bounds is not None and not row.others:
-            drawing.box((0, row.bounds.lower / end), (y - 4, y + 4), fill=tint(BLUE, 0.25))
+        y = _heading(drawing, top, row.label, str(row.bounds), row.detail) + 7
+        _bounded_bar(drawing, (0, row.bounds.lower, row.bounds.upper, 1), y, BLUE)
         if reference is not None:
-            drawing.line((reference / end,) * 2, (y - 11, y + 11), **_DASHED)
-        for other in row.others:
-            _faint_mark(drawing, (other.lower / end, min(1, other.upper / end)), y)
-        if row.rate is not None:
-            drawing.mark(row.rate / end, y, _DIAMOND, **_RATE_STYLE)
-        if row.bounds is not None:
-            mark = _open_mark if row.bounds.is_open else _bounds_mark
-            mark(drawing, (row.bounds.lower / end, min(1, row.bounds.upper / end)), y)
-        top = y + 19
-    top = _axis(drawing, top - 8, end) + 6
-    drawing.height = _legend(drawing, top, rows, key, reference is not None)
-    return drawing
-
-
-def _legend(drawing: Drawing, top: int, rows: Sequence[Interval], key: Key, dashed: bool) -> int:
-    def entry(label: str) -> int:
-        nonlocal top
-        top += 21
-        drawing.text(0.03, top - 6, label, dx=20, fill=MUTED, font_size=12)
-        return top - 10
-
-    if any(row.bounds for row in rows):
-        _bounds_mark(drawing, (0.005, 0.04), entry(key.bounds))
-    if any(row.bounds and row.bounds.is_open for row in rows):
-        _open_mark(drawing, (0.005, 0.045), entry("Only a lower bound is known"))
-    if any(row.rate is not None for row in rows):
-        drawing.mark(0.0225, entry(key.rate), _DIAMOND, **_RATE_STYLE)
-    if any(row.others for row in rows):
-        _faint_mark(drawing, (0.0225, 0.0225), entry(key.others))
-    if dashed:
-        y = entry(key.reference)
-        drawing.line((0.0225, 0.0225), (y - 8, y + 8), **_DASHED)
-    return top
-
-
-def bars(rows: Sequence[tuple[str, float]]) -> Drawing:
-    """Chances as bars, on a scale from 0 to 100%."""
-    drawing = Drawing("; ".join(f"{label}: {percent(chance)}" for label, chance in rows))
-    top = 0
-    for label, chance in rows:
-        y = _row_heading(drawing, top, label, percent(chance)) + 7
-        drawing.box((0, 1), (y, y + 14), fill=PALE)
-        drawing.box((0, chance), (y, y + 14), fill=BLUE)
+            drawing.line((reference, reference), (y - 3, y + 15), **_DASHED)
         top = y + 22
-    drawing.height = _axis(drawing, top - 6, 1)
+    drawing.height = _axis(drawing, top - 6, [percent(step / 4, 0) for step in range(5)])
     return drawing
 
 
-def shares(rows: Sequence[tuple[str, Mapping[str, float]]]) -> Drawing:
-    """How the wins divide among two or three sides: one bar for each row."""
+@dataclass(frozen=True)
+class Shares:
+    """Each side's figure, as text and as numbers: the ends of its bounds, or else `dots`."""
 
-    def named(parts: Mapping[str, float]) -> list[str]:
-        return [f"{side} {percent(share)}" for side, share in parts.items()]
+    label: str
+    detail: str
+    sides: Mapping[str, tuple[str, Sequence[float]]]
+    dots: bool
 
-    drawing = Drawing("; ".join(f"{label}: {', '.join(named(parts))}" for label, parts in rows))
-    fills = (BLUE, drawing.hatching("stripes", ORANGE), PALE)
-    top = -14
-    for label, parts in rows:
-        y = drawing.wrapped(0, top + 28, label, _LINE_LENGTH, font_weight=700) + 8
-        left = 0.0
-        for share, name, fill, x in zip(
-            parts.values(), named(parts), fills, (0, 0.325, 0.755), strict=False
-        ):
-            drawing.box((left, left + share), (y, y + 26), fill=fill, stroke=INK, stroke_width=0.7)
-            drawing.mark(x, y + 34, "M0 0h10v10h-10z", fill=fill, stroke=INK, stroke_width=0.7)
-            drawing.text(x, y + 43, name, dx=14, font_size=12.5)
-            left += share
-        top = y + 48
-    drawing.height = top
+
+def shares(groups: Mapping[str, Sequence[Shares]]) -> Drawing:
+    """How the wins divide: a bar for each side, and a dashed line at an equal share."""
+    drawing = Drawing(
+        "; ".join(
+            f"{row.label}: {', '.join(f'{side} {text}' for side, (text, _) in row.sides.items())}"
+            for rows in groups.values()
+            for row in rows
+        )
+    )
+    top = 0
+    for heading, rows in groups.items():
+        if heading and rows:
+            drawing.text(0, top + 20, heading, font_size=15, font_weight=700)
+            drawing.line((0, 1), (top + 28, top + 28), stroke=INK)
+            top += 36
+        for row in rows:
+            top = _shares_row(drawing, _heading(drawing, top, row.label, "", row.detail) + 7, row)
+    drawing.height = top - 10
+    return drawing
+
+
+def _shares_row(drawing: Drawing, top: int, row: Shares) -> int:
+    def across(chance: float) -> float:
+        return _BAR[0] + chance * (_BAR[1] - _BAR[0])
+
+    y = top
+    for (side, (text, chances)), colour in zip(row.sides.items(), _SIDE_COLOURS, strict=False):
+        drawing.text(0, y + 10, side, font_size=12)
+        _bounded_bar(drawing, [*map(across, (0, min(chances), max(chances), 1))], y, colour)
+        for chance in chances if row.dots else ():
+            drawing.mark(across(chance), y + 6, _DOT, fill=PAPER, stroke=INK)
+        drawing.text(1, y + 10, text, "end", font_size=12, font_weight=700)
+        y += LINE_HEIGHT
+    drawing.line((across(1 / len(row.sides)),) * 2, (top - 3, y - 2), **_DASHED)
+    return y + 10
+
+
+@dataclass(frozen=True)
+class Strip:
+    """A difference of chances in each of some decks, and in the report's `own`."""
+
+    label: str
+    value: str
+    detail: str
+    changes: Sequence[float]
+    own: float | None
+
+
+def strips(rows: Sequence[Strip]) -> Drawing:
+    """Dots on one scale of points, with zero in the middle."""
+    drawing = Drawing("; ".join(f"{row.label}: {row.value}" for row in rows))
+    largest = max(abs(change) for row in rows for change in row.changes)
+    end = next((end for end in (0.02, 0.1, 0.2, 0.4, 0.6, 0.8) if largest < 0.95 * end), 1.0)
+    top = 0
+    for row in rows:
+        y = _heading(drawing, top, row.label, row.value, row.detail) + 14
+        drawing.line((0, 1), (y, y), stroke=RULE)
+        drawing.line((0.5, 0.5), (y - 9, y + 9), **_DASHED)
+        for x in sorted({round(0.5 + change / end / 2, 2) for change in row.changes}):
+            drawing.mark(x, y, _DOT, fill=BLUE, fill_opacity=0.7)
+        if row.own is not None:
+            x = 0.5 + row.own / end / 2
+            drawing.mark(x, y, _DIAMOND, fill=PAPER, stroke=ORANGE, stroke_width=2)
+        top = y + 14
+    steps = (Span(end * step / 2, end * step / 2).signed() for step in range(-2, 3))
+    drawing.height = _axis(drawing, top - 4, [step.removesuffix(".0") for step in steps])
     return drawing
 
 
@@ -222,14 +186,15 @@ def grid(rows_name: str, columns_name: str, cells: Mapping[tuple[int, int], Cell
         drawing.text(left, top + height * place + 24, str(row), "end", dx=-9, font_weight=700)
     for (row, column), cell in sorted(cells.items(), key=lambda item: bool(item[1].tag)):
         x, y = left + width * columns.index(column), top + height * rows.index(row)
-        fill = tint(BLUE if cell.shade > 0 else ORANGE, 0.5 * abs(cell.shade))
+        fill: dict[str, Style] = {"fill_opacity": round(0.45 * abs(cell.shade), 3)}
+        fill["fill"] = BLUE if cell.shade > 0 else ORANGE
         edge, weight = (INK, 2) if cell.tag else (RULE, 0.6)
-        drawing.box((x, x + width), (y, y + height), fill=fill, stroke=edge, stroke_width=weight)
+        drawing.box((x, x + width), (y, y + height), stroke=edge, stroke_width=weight, **fill)
         if cell.tag:
-            drawing.text(x + width / 2, y + 17, cell.text, "middle", font_weight=700)
+            drawing.text(x + width / 2, y + 17, cell.text, "middle", font_size=12, font_weight=700)
             drawing.text(x + width / 2, y + 31, cell.tag, "middle", font_size=12)
         else:
-            drawing.text(x + width / 2, y + 24, cell.text, "middle")
+            drawing.text(x + width / 2, y + 24, cell.text, "middle", font_size=12)
     drawing.height = top + height * len(rows) + 2
     return drawing
 
@@ -240,7 +205,8 @@ def branches(
     """A decision diagram: from each case, given as short lines, arrows to its moves."""
     drawing = Drawing(
         "; ".join(
-            f"{listed(case)}: " + ", ".join(f"{move} {percent(p, 0)}" for move, p in moves.items())
+            f"{joined(list(case))}: "
+            + ", ".join(f"{move} {percent(p, 0)}" for move, p in moves.items())
             for case, moves in cases
         )
     )
@@ -264,7 +230,7 @@ def branches(
             drawing.mark(move_start, y, "M0 0L-7 -4V4Z", fill=INK)
             drawing.box((move_start, 1), (y - 13, y + 13), fill=PALE)
             filled = move_start + chance * (1 - move_start)
-            drawing.box((move_start, filled), (y - 13, y + 13), fill=tint(BLUE, 0.35))
+            drawing.box((move_start, filled), (y - 13, y + 13), fill=BLUE, fill_opacity=0.35)
             drawing.text(move_start, y + 5, move, dx=8)
             drawing.text(1, y + 5, percent(chance, 0), "end", dx=-8, font_weight=700)
         top += round(height) + 16

@@ -32,3 +32,8 @@ def solve(config: Config, out: str) -> str:
 def sweep(config: Config, out: str, flags: str) -> str:
     """The command that sweeps around a config."""
     return f"solve sweep {_config_flags(config)} {flags} --no-tables --out {out}"
+
+
+def crib(config: MansionConfig) -> str:
+    """The command that finds a crib for each side."""
+    return f"solve crib {_config_flags(config)} --time-limit 600 --out cribs"

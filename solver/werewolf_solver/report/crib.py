@@ -39,8 +39,7 @@ def section(histories: Histories, level: Numbers) -> Section:
         _table(sheet, 1, "As the Werewolf: Attack this often, and otherwise Shield"),
         Text(
             "Draw afresh each day, in secret. For 2 in 5, roll a die, roll again on a 6, and play "
-            f"the card on a 1 or a 2. The sheet is saved beside this report as {FILE}, in the "
-            "form that solve exploit reads."
+            f"the card on a 1 or a 2. The sheet is saved beside this report as {FILE}."
         ),
     ]
     lines = csv_lines(
@@ -50,7 +49,7 @@ def section(histories: Histories, level: Numbers) -> Section:
             for (role, day, footprints), faces in sorted(sheet.items())
         ),
     )
-    return Section("duel-crib", "Crib sheet", blocks, {FILE: list(lines)})
+    return Section("duel-crib", "What should each role do?", blocks, {FILE: list(lines)})
 
 
 def _faces(mix: Numbers) -> list[int]:
@@ -67,12 +66,11 @@ def _cost(table: DuelTable) -> Text:
     if table.histories.config.objective == "round":
         value, best = duel_match.round_alone(table)
         gain = at_most(best - value)
-        return Text(f"{basis}.", f"Against this sheet, deviating from it gains at most {gain}.")
+        return Text(f"{basis}.", f"Against this sheet, other play gains at most {gain}.")
     opponent = duel_match.best_reply(table)[0][0, 0]
     _, upper = Span(opponent, opponent).outwards(2)
     return Text(
-        f"Against perfect play they would win 50%, so its exploitability is "
-        f"{max(0, upper - 50):.2f} points. {basis}, whatever the score.",
+        f"Against perfect play they would win 50%. {basis}, whatever the score.",
         f"A perfect opponent who knows this sheet wins at most {upper:.2f}% of matches.",
     )
 

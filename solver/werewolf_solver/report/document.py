@@ -23,6 +23,23 @@ class Points:
 
 
 @dataclass(frozen=True)
+class Model:
+    """What the figures before it assume."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Crib:
+    """One side's page: what it secures, its numbered rows under their headings, and its notes."""
+
+    title: str
+    worth: str
+    parts: Sequence[tuple[str, Sequence[str]]]
+    notes: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Chart:
     """A drawing. Its name is unique in the report, and names its file."""
 
@@ -49,7 +66,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Missing:
-    """What cannot be shown, and the command whose output would supply it."""
+    """What cannot be shown. Only the terminal prints the command that would supply it."""
 
     what: str
     command: str
@@ -57,22 +74,35 @@ class Missing:
 
 @dataclass(frozen=True)
 class Explorer:
-    """The data of the Duel's explorer, as page/explorer.js reads it."""
+    """The data of the Duel's explorer, as page/script.js reads it."""
 
     data: Mapping[str, Any]
 
 
-Block = Text | Points | Chart | Table | Missing | Explorer
+Block = Text | Points | Model | Crib | Chart | Table | Missing | Explorer
 
 
 @dataclass(frozen=True)
 class Section:
-    """One question and its answer. `name` is its anchor; `files` are saved beside the report."""
+    """One question. Its first block is the answer, and a phone folds the rest away.
+
+    `name` is its anchor, and `files` are saved beside the report.
+    """
 
     name: str
     title: str
     blocks: Sequence[Block]
     files: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    @property
+    def shown(self) -> list[Block]:
+        return [block for block in self.blocks if not isinstance(block, Missing)]
+
+    @property
+    def lacks(self) -> str:
+        """What cannot be shown, as one sentence."""
+        missing = [block.what for block in self.blocks if isinstance(block, Missing)]
+        return f"Not in these results: {'; '.join(missing)}." if missing else ""
 
 
 @dataclass(frozen=True)

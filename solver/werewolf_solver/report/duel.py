@@ -1,7 +1,7 @@
 """The Duel's chapter: its verdict, and what follows from result.json alone."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -17,10 +17,10 @@ from werewolf_solver.report.document import (
     Text,
     Verdict,
 )
-from werewolf_solver.report.figures import FAIR_WITHIN, at_most, counted, listed, percent
+from werewolf_solver.report.figures import FAIR_WITHIN, Span, at_most, counted, percent
+from werewolf_solver.report.flags import mark, marked
 from werewolf_solver.report.library import Library
 from werewolf_solver.report.results import DuelResult
-from werewolf_solver.report.unchecked import marked, marked_verdict
 
 _TRUSTED_GAP = 1e-3
 """Past this, a table is too far from an equilibrium for its chances to judge the rules."""
@@ -36,15 +36,13 @@ def chapter(library: Library, duel: DuelResult) -> Chapter:
         + (f"first to {counted(config.victories, 'round')}" if match else "one round alone")
     )
     scores = [_scores(duel), _first_round(duel)] if match else []
+    near = [duel, *_other_settings(library, config)]
+    library.shown.update(near)
     sections = [
-        *(marked(section, [duel]) for section in scores),
-        library.section(
-            lambda: Section("duel-roles", "Werewolf against Villager", list(_roles(library, duel)))
-        ),
-        *duel_play.sections(duel),
-        marked(_model(duel), [duel]),
+        Section("duel-roles", "Which settings are fair?", list(_roles(duel, near))),
+        *(marked(section, duel) for section in (*scores, *duel_play.sections(duel), _model(duel))),
     ]
-    return Chapter("duel", "The Duel", subject, sections, marked_verdict(_verdict(duel), duel))
+    return Chapter("duel", "The Duel", subject, sections, _verdict(duel))
 
 
 def _is_fair(chance: float) -> bool:
@@ -59,20 +57,17 @@ def _lead(duel: DuelResult) -> float:
 def _verdict(duel: DuelResult) -> Verdict:
     villager = duel.first_round.villager_beats_werewolf
     figures = [(percent(villager), "of rounds against the Werewolf go to the Villager")]
+    text = "That is when both players play their best."
     if duel.config.objective == "round":
         figures.append((percent(duel.values[0, 0]), "of all rounds go to each player"))
-        text = "This is one round alone, in one equilibrium; there may be others."
-    else:
-        figures.append((percent(_lead(duel)), "of matches go to the first round's sole winner"))
-        text = "Both players have the same chance before the deal, and these figures assume that "
-        text += "both play perfectly."
+        text = "This is one round alone, and one way to play it well. There may be others."
+    finding = "is not fair: it favours the " + ("Villager" if villager > 0.5 else "Werewolf")
     if duel.gap > _TRUSTED_GAP:
+        finding = "was not solved closely enough for a verdict"
         text = f"The figures are those of a table that can still be beaten by {at_most(duel.gap)}."
-        return Verdict("The Duel was not solved closely enough for a verdict.", text, figures)
-    if _is_fair(villager):
-        return Verdict("The Duel is fair to both roles.", text, figures)
-    favoured = "Villager" if villager > 0.5 else "Werewolf"
-    return Verdict(f"The Duel favours the {favoured}.", text, figures)
+    elif _is_fair(villager):
+        finding = "is fair to both roles"
+    return Verdict(f"The Duel {finding}{mark(duel)}.", text, figures)
 
 
 def _scores(duel: DuelResult) -> Section:
@@ -93,7 +88,7 @@ def _scores(duel: DuelResult) -> Section:
         f"Each figure is within {at_most(duel.gap)} of the true value, before rounding.",
     )
     text = Text("Every level score is even.", lead)
-    return Section("duel-scores", "Match chances by score", [text, chart])
+    return Section("duel-scores", "What is a lead worth?", [text, chart])
 
 
 def _first_round(duel: DuelResult) -> Section:
@@ -108,23 +103,28 @@ def _first_round(duel: DuelResult) -> Section:
     finding = f"Winning it alone lifts a player's chance from 50% to {percent(lead)}."
     rows = [("You win it alone", lead), ("The score stays level", 0.5), ("They win it", 1 - lead)]
     title = "Your chance of winning the match, after the first round"
-    blocks: list[Block] = [Text(text, finding), Chart("duel-first-round", title, charts.bars(rows))]
-    return Section("duel-first-round", "How much the first round matters", blocks)
+    drawing = charts.bars([charts.Bar(label, Span(chance, chance)) for label, chance in rows])
+    blocks: list[Block] = [Text(text, finding), Chart("duel-first-round", title, drawing)]
+    return Section("duel-first-round", "How much does the first round matter?", blocks)
 
 
-def _roles(library: Library, duel: DuelResult) -> Iterator[Block]:
-    config, here = duel.config, (duel.config.days, duel.config.footprints)
-    library.draw(duel)
-    chances = {}
+def _other_settings(library: Library, config: DuelConfig) -> Iterator[DuelResult]:
     for other in library.duels.values():
         alike = replace(other.config, days=config.days, footprints=config.footprints) == config
-        if alike and other.gap <= _TRUSTED_GAP:
-            library.draw(other)
-            setting = other.config.days, other.config.footprints
-            chances[setting] = other.first_round.villager_beats_werewolf
+        if alike and other.config != config and other.gap <= _TRUSTED_GAP:
+            yield other
+
+
+def _roles(duel: DuelResult, near: Sequence[DuelResult]) -> Iterator[Block]:
+    config, here = duel.config, (duel.config.days, duel.config.footprints)
+    chances = {
+        (one.config.days, one.config.footprints): one.first_round.villager_beats_werewolf
+        for one in near
+        if one.gap <= _TRUSTED_GAP
+    }
     finding = (
         f"With {_setting(*here)}, a Villager beats the Werewolf in "
-        f"{percent(duel.first_round.villager_beats_werewolf)} of their rounds."
+        f"{percent(duel.first_round.villager_beats_werewolf)} of their rounds{mark(duel)}."
     )
     if not chances.keys() - {here}:
         yield Text("", finding)
@@ -140,7 +140,7 @@ def _roles(library: Library, duel: DuelResult) -> Iterator[Block]:
         text += f". The nearest has {_setting(*nearest)}"
     elif len(fair) > 1 and all(days == 2 * footprints - 1 for days, footprints in fair):
         text += ": each has one day fewer than twice its footprints"
-    text += "."
+    text += f"{mark(*near)}."
     yield Text(text, finding)
     cells = {
         setting: charts.Cell(percent(chance), 2 * chance - 1, "fair" * (setting in fair))
@@ -148,14 +148,14 @@ def _roles(library: Library, duel: DuelResult) -> Iterator[Block]:
     }
     yield Chart(
         "duel-roles",
-        "How often a Villager beats the Werewolf, at a level score",
+        f"How often a Villager beats the Werewolf, at a level score{mark(*near)}",
         charts.grid("Days", "Footprints", cells),
         f"Framed settings are fair: within {100 * FAIR_WITHIN:g} points of an even chance.",
     )
 
 
 def _setting(days: int, footprints: int) -> str:
-    return listed([counted(days, "day"), counted(footprints, "footprint")])
+    return f"{counted(days, 'day')} and {counted(footprints, 'footprint')}"
 
 
 def _model(duel: DuelResult) -> Section:
@@ -170,7 +170,7 @@ def _model(duel: DuelResult) -> Section:
         points = [
             "Each player wants only to win this round. That is not a constant-sum game, so the "
             "result is an equilibrium and not a value.",
-            f"By deviating, the two players together could gain at most {at_most(duel.gap)}.",
+            f"By other play, the two players together could gain at most {at_most(duel.gap)}.",
         ]
     else:
         scoring = config.two_villagers == "score"
@@ -185,4 +185,9 @@ def _model(duel: DuelResult) -> Section:
             f"A perfect opponent gains at most {at_most(duel.gap)} against the solved table, "
             "over a whole match and from any score.",
         ]
-    return Section("duel-model", "The model and its assumptions", [Text(rules), Points(points)])
+    blocks: list[Block] = [
+        Text("", "Two players who make no mistakes."),
+        Text(rules),
+        Points(points),
+    ]
+    return Section("duel-model", "What does the model assume?", blocks)

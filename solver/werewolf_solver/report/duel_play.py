@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from werewolf_models.duel import CARDS, HAND, ROLES, TORCH, WEREWOLF, Score, open_scores
+from werewolf_solver._words import joined
 from werewolf_solver.formats.duel_histories import GOES_ON, OUTCOMES, START, Histories
 from werewolf_solver.formats.duel_table import PLAY, Numbers, read_saved
 from werewolf_solver.report import charts, commands, crib
 from werewolf_solver.report.document import Block, Chart, Explorer, Missing, Section, Table, Text
-from werewolf_solver.report.figures import listed, percent
+from werewolf_solver.report.figures import percent
 from werewolf_solver.report.results import DuelResult
 
 MAX_TABLE_ROWS = 2_000_000
@@ -20,7 +21,7 @@ _SHOWN_WINS = 6
 _RARE = 5e-4
 _MOST_BLUFFS = 8
 _WEREWOLF, _TORCH = ROLES.index(WEREWOLF), CARDS.index(TORCH)
-_BLUFFS, _EXPLORER = "When the Werewolf bluffs", "Explore a round"
+_BLUFFS, _EXPLORER = "When does the Werewolf bluff?", "Explore a round"
 
 Saved = Mapping[Score, Numbers]
 
@@ -71,7 +72,7 @@ def _bluffs(histories: Histories, saved: Saved) -> Iterator[Block]:
     )
     yield Text(
         f"{meaning} Another equilibrium may bluff at other rates.",
-        f"{'Only when' if len(standings) < 3 else 'When'} {listed(list(standings))}, "
+        f"{'Only when' if len(standings) < 3 else 'When'} {joined(list(standings))}, "
         f"and in at most {percent(bluffing[most])} of its rounds.",
     )
     cells = {
@@ -118,7 +119,7 @@ def _explorer(histories: Histories, saved: Saved) -> Iterator[Block]:
     if len(scores) < len(saved):
         text += f" The page has room for {len(scores)} of the {len(saved)} scores."
     yield Text(text)
-    shown = {score: _for_json(saved[score][..., 1:]) for score in scores}
+    shown = {score: _for_json(_advice(histories, saved, score)) for score in scores}
     yield Explorer(
         {
             "goal": histories.config.objective,
@@ -129,6 +130,18 @@ def _explorer(histories: Histories, saved: Saved) -> Iterator[Block]:
             "scores": {"{}-{}".format(*score): rows for score, rows in shown.items()},
         }
     )
+
+
+def _advice(histories: Histories, saved: Saved, score: Score) -> Numbers:
+    """A score's rows, with no odds on the other's role where no role would have played so."""
+    other = saved[score[::-1]][:, histories.mirror, PLAY]
+    played = np.ones((len(ROLES), len(histories)))
+    for rows in histories.days[1:]:
+        before = histories.parent[rows]
+        played[:, rows] = played[:, before] * other[:, before, histories.other_card[rows]]
+    numbers = saved[score][..., 1:].copy()
+    numbers[:, ~played.any(axis=0), -1] = np.nan
+    return numbers
 
 
 def _for_json(numbers: Numbers) -> Any:

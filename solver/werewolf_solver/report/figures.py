@@ -1,11 +1,13 @@
 """Numbers in words. Bounds are rounded outwards, so that what is printed stays true."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-FAIR_WITHIN = 0.025
-"""How far from an even chance a two-sided game may be, and still be called fair."""
+FAIR_GAP = 0.05
+"""The most by which two sides' shares of the wins may differ in a game that is called fair."""
+FAIR_WITHIN = FAIR_GAP / 2
+"""The same for two sides, as the distance from an even chance."""
 
 DASH = "\N{EN DASH}"
 _MINUS = "\N{MINUS SIGN}"
@@ -32,13 +34,13 @@ class Span:
         return self.upper - self.lower
 
     @property
+    def middle(self) -> float:
+        return (self.lower + self.upper) / 2
+
+    @property
     def is_open(self) -> bool:
         """Whether the upper bound says nothing, while the lower one leaves much room."""
         return self.upper >= 1 and 0 < self.lower < 0.99
-
-    def farthest_from(self, chance: float) -> float:
-        """The most by which the true number can differ from `chance`."""
-        return max(chance - self.lower, self.upper - chance)
 
     def outwards(self, digits: int) -> tuple[float, float]:
         """The bounds in percent, rounded away from each other."""
@@ -62,6 +64,13 @@ class Span:
         return " to ".join(ends).replace("-", _MINUS)
 
 
+def extremes(chances: Iterable[float], unit: str = "%") -> str:
+    """The least and the most of some figures that were computed outright. They bound nothing."""
+    ends = sorted(chances)
+    texts = dict.fromkeys(percent(end)[:-1] for end in (ends[0], ends[-1]))
+    return " to ".join(texts) + unit
+
+
 def percent(chance: float, digits: int = 1) -> str:
     """A chance that was computed outright."""
     return f"{100 * max(0.0, chance):.{digits}f}%"
@@ -78,11 +87,6 @@ def at_most(gain: float) -> str:
 def counted(count: int, one: str, many: str = "") -> str:
     """A count with its noun."""
     return f"{count} {one if count == 1 else many or one + 's'}"
-
-
-def listed(items: Sequence[str]) -> str:
-    """Items joined as in a sentence."""
-    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def sentence_case(text: str) -> str:

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from werewolf_solver.formats.text import terminal_text
 from werewolf_solver.report.document import Report
+from werewolf_solver.report.svg import colour_style
 
 
 def _resource(name: str) -> str:
@@ -20,9 +21,9 @@ def _shown(value: object) -> object:
     return terminal_text(value) if type(value) is str else value
 
 
-def html_page(report: Report) -> str:
+def html_page(report: Report, manual: str) -> str:
     """The page. Its content policy lets only our own script run."""
-    script = _resource("explorer.js")
+    script = _resource("script.js")
     environment = Environment(
         autoescape=True,
         undefined=StrictUndefined,
@@ -34,7 +35,8 @@ def html_page(report: Report) -> str:
     environment.filters["kind"] = lambda block: type(block).__name__
     return environment.from_string(_resource("report.html")).render(
         report=report,
-        style=Markup(_resource("style.css")),
+        manual=manual,
+        style=Markup(colour_style() + _resource("style.css")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

@@ -1,20 +1,25 @@
 """All the results that a report was given, found by their rules rather than by their folders."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from werewolf_models.config import Config, DuelConfig, MansionConfig, config_keys
+from werewolf_models.config import (
+    Config,
+    DuelConfig,
+    MansionConfig,
+    config_keys,
+)
 from werewolf_models.errors import InputError
 from werewolf_solver import _variants as variants
 from werewolf_solver.formats.atomic import recover
 from werewolf_solver.formats.result import RESULT
 from werewolf_solver.formats.table import read_rows
-from werewolf_solver.report.document import Section
+from werewolf_solver.report import saved_cribs
 from werewolf_solver.report.results import (
     DuelResult,
     FileResult,
@@ -22,43 +27,29 @@ from werewolf_solver.report.results import (
     MansionResult,
     RatesResult,
     Result,
-    Sides,
     load,
 )
-from werewolf_solver.report.unchecked import marked
 
 Talk = Literal["open", "private"]
-TALKS: tuple[Talk, ...] = ("open", "private")
 
 _DEPTH = 3
-_INVISIBLE_GAP = 1e-4
+_INVISIBLE_GAP = 1e-3
 
 
 def rules_of(config: MansionConfig) -> MansionConfig:
-    """A Mansion's deck and house rules, whatever the talk and the analysis."""
-    return replace(config, talk="open", analysis="guarantee")
+    """A Mansion's deck and house rules, whatever the talk, the analysis and the spelling."""
+    cards = []
+    for card in config.cards:
+        usual = variants.traits_of(card.like)
+        idle = {trait: None for trait, value in card.traits.items() if value == usual[trait]}
+        cards += [replace(card, **idle)] * bool(card.count)
+    return replace(config, talk="open", analysis="guarantee", cards=tuple(cards))
 
 
 def differences(config: Config, base: Config) -> dict[str, Any]:
     """The keys in which a config differs from another."""
     others = config_keys(base)
     return {key: value for key, value in config_keys(config).items() if value != others.get(key)}
-
-
-def swaps(rules: MansionConfig) -> dict[str, MansionConfig]:
-    """The rules with each role in turn swapped for a Villager."""
-    keys = config_keys(rules)
-    return {
-        role: replace(rules, **variants.swapped(keys, role)) for role in variants.swaps_in(keys)
-    }
-
-
-def house_rules(rules: MansionConfig) -> dict[str, MansionConfig]:
-    """The rules with each house rule in turn switched."""
-    keys = config_keys(rules)
-    return {
-        rule: replace(rules, **variants.switched(keys, rule)) for rule in variants.rules_in(keys)
-    }
 
 
 def _folders(folder: Path, depth: int) -> Iterator[Path]:
@@ -86,7 +77,7 @@ def _preference(result: DuelResult | MansionResult) -> tuple[float, bool, bool, 
 
 
 class Library:
-    """The results under some folders. Of several for the same rules, the most accurate counts.
+    """The results under some folders, those for the same rules in their order of preference.
 
     Looking a result up marks it as shown, so that the report can end with all that were not.
     """
@@ -94,22 +85,27 @@ class Library:
     def __init__(self, folders: Sequence[Path], progress: Callable[[str], None]) -> None:
         self._progress = progress
         self.results: list[Result] = []
+        self.cribs: list[saved_cribs.Cribs] = []
         self.unsolved: dict[str, Counter[str]] = {}
         self.shown: set[Result] = set()
-        self._drawn: list[Result] = []
         seen: set[Path] = set()
         for top in folders:
             self._read(top, seen)
         self.duels: dict[DuelConfig, DuelResult] = {}
-        self.mansions: dict[MansionConfig, MansionResult] = {}
+        self.mansions: dict[MansionConfig, list[MansionResult]] = defaultdict(list)
         games = [result for result in self.results if not isinstance(result, FileResult)]
+        for result in games:
+            if isinstance(result, MansionResult):
+                self.mansions[rules_of(result.config)].append(result)
+        self.mansions = {
+            rules: sorted(its, key=_preference) for rules, its in self.mansions.items()
+        }
         for result in sorted(games, key=_preference):
             if isinstance(result, DuelResult):
                 self.duels.setdefault(result.config, result)
-            elif result.config.talk == "none":
-                self.mansions.setdefault(replace(result.config, analysis="guarantee"), result)
-            else:
-                self.mansions.setdefault(result.config, result)
+        talks = Counter(one.config.talk for its in self.mansions.values() for one in its)
+        self.talk: Talk = "private" if talks["private"] > talks["open"] else "open"
+        """The kind of talk under which rules are compared."""
 
     def _read(self, top: Path, seen: set[Path]) -> None:
         if not top.is_dir():
@@ -117,6 +113,9 @@ class Library:
         found = False
         for folder in _folders(top, _DEPTH):
             name = (Path(os.path.abspath(top)).name / folder.relative_to(top)).as_posix()
+            if os.path.lexists(folder / saved_cribs.FILE):
+                found = True
+                self.cribs.append(saved_cribs.load(folder))
             if os.path.lexists(folder / RESULT):
                 found = True
                 if folder.resolve() not in seen:
@@ -128,19 +127,10 @@ class Library:
         if not found:
             raise InputError(f"{top} holds no {RESULT}: name a folder that solve --out wrote")
 
-    def draw(self, result: Result) -> None:
-        """Note that the section in hand draws on a result."""
-        self.shown.add(result)
-        self._drawn.append(result)
-
-    def section(self, make: Callable[[], Section]) -> Section:
-        """The section, marked if any result that it looks up was not checked in full."""
-        self._drawn = []
-        return marked(make(), self._drawn)
-
     def unshown(self) -> list[Result]:
         """The results that no section has drawn, without less accurate repeats."""
-        best = {*self.duels.values(), *self.mansions.values()} - self.shown
+        mansions = {one.config: one for its in self.mansions.values() for one in reversed(its)}
+        best = {*self.duels.values(), *mansions.values()} - self.shown
         return [result for result in self.results if result in best]
 
     def main_duel(self) -> DuelResult | None:
@@ -160,50 +150,44 @@ class Library:
 
     def main_mansion(self) -> MansionConfig | None:
         """The first Mansion solved on its own, or else the one that the sweeps centre on."""
-        mansions = [result for result in self.results if isinstance(result, MansionResult)]
-        for result in mansions:
-            if not result.in_sweep:
+        for result in self.results:
+            if isinstance(result, MansionResult) and not result.in_sweep:
                 return rules_of(result.config)
-        known = dict.fromkeys(rules_of(result.config) for result in mansions)
+        of_cribs = next((rules_of(cribs.config) for cribs in self.cribs), None)
+        return max(self.mansions, key=self._centrality, default=of_cribs)
 
-        def centrality(rules: MansionConfig) -> tuple[bool, int, int]:
-            near = (*swaps(rules).values(), *house_rules(rules).values())
-            distance = len(differences(rules, MansionConfig()))
-            return distance == 0, sum(other in known for other in near), -distance
+    def _centrality(self, rules: MansionConfig) -> tuple[bool, bool, int, int]:
+        keys = config_keys(rules)
+        known = {
+            name: rules_of(changed) in self.mansions
+            for name, changed in variants.single_changes(rules).items()
+        }
+        distance = len(differences(rules, MansionConfig()))
+        every_rule = all(known[rule] for rule in variants.rules_in(keys) if rule in known)
+        return every_rule, distance == 0, sum(known.values()), -distance
 
-        return max(known, key=centrality, default=None)
+    def _solved(self, rules: MansionConfig, talk: str) -> list[MansionResult]:
+        return [result for result in self.mansions.get(rules, ()) if result.config.talk == talk]
 
-    def _mansion(self, rules: MansionConfig, **changes: str) -> MansionResult | None:
-        result = self.mansions.get(replace(rules, **changes))
-        if result is not None:
-            self.draw(result)
-        return result
+    def guarantee(self, rules: MansionConfig, talk: Talk | None = None) -> GuaranteeResult | None:
+        """The most accurate one."""
+        solved = self._solved(rules, talk or self.talk)
+        found = [result for result in solved if isinstance(result, GuaranteeResult)]
+        self.shown.update(found)
+        return next(iter(found), None)
 
-    def guarantee(self, rules: MansionConfig, talk: Talk) -> GuaranteeResult | None:
-        result = self._mansion(rules, talk=talk)
-        return result if isinstance(result, GuaranteeResult) else None
+    def three_sided(self, rules: MansionConfig, talk: Talk | None = None) -> list[RatesResult]:
+        """All of them, since each may have found other equilibria."""
+        solved = self._solved(rules, talk or self.talk)
+        found = [result for result in solved if isinstance(result, RatesResult)]
+        self.shown.update(found)
+        return found
 
-    def three_sided(self, rules: MansionConfig, talk: Talk) -> RatesResult | None:
-        result = self._mansion(rules, talk=talk, analysis="three_sided")
-        return result if isinstance(result, RatesResult) else None
-
-    def no_talk(self, rules: MansionConfig) -> Sides | None:
+    def no_talk(self, rules: MansionConfig) -> dict[str, float] | None:
         """The win rates with no talk, which a result with talk may also hold."""
-        result = self._mansion(rules, talk="none")
-        if isinstance(result, RatesResult):
-            return result.rates
-        for talk in TALKS:
-            for analysis in ("guarantee", "three_sided"):
-                other = self.mansions.get(replace(rules, talk=talk, analysis=analysis))
-                if other is not None and other.details.no_talk is not None:
-                    return other.details.no_talk
-        return None
-
-    def commonest_talk(self, variations: Sequence[MansionConfig]) -> Talk:
-        """The kind of talk under which most of these rules have a guarantee."""
-        return max(
-            TALKS,
-            key=lambda talk: sum(
-                replace(rules, talk=talk) in self.mansions for rules in variations
-            ),
-        )
+        for result in self._solved(rules, "none"):
+            if isinstance(result, RatesResult):
+                self.shown.add(result)
+                return result.rates.named(rules)
+        listed = (result.details.no_talk for result in self.mansions.get(rules, ()))
+        return next((rates.named(rules) for rates in listed if rates), None)

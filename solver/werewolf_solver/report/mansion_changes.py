@@ -1,167 +1,164 @@
-"""One change at a time: a role swapped for a Villager, or a house rule switched."""
+"""Which change of a card or a rule makes a Mansion fairest, and what it does to each side."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from werewolf_models.config import MansionConfig
-from werewolf_solver._words import lone_liars
-from werewolf_solver.report import charts, commands
-from werewolf_solver.report.document import Block, Chart, Missing, Section, Table, Text
-from werewolf_solver.report.figures import DASH, Span, percent
-from werewolf_solver.report.library import Library, Talk, differences, house_rules, swaps
-from werewolf_solver.report.mansion_words import floor_words, house_rule_words
-from werewolf_solver.report.results import Sides
+from werewolf_models.mansion.deck import has_side
+from werewolf_solver._words import joined, lone_liars
+from werewolf_solver.report import balance, charts, commands
+from werewolf_solver.report.balance import Balance
+from werewolf_solver.report.document import Block, Chart, Missing, Model, Section, Table, Text
+from werewolf_solver.report.figures import counted
+from werewolf_solver.report.flags import mark
+from werewolf_solver.report.library import Library
+from werewolf_solver.report.mansion_words import (
+    PLAY_KEYS,
+    Change,
+    change_words,
+    changes,
+    guarantee_meaning,
+    model_words,
+    players,
+)
 
-_NOTICEABLE = 0.001
+NAME = "mansion-change"
 
+_MOST_NAMED = 3
 
-@dataclass(frozen=True)
-class _Variant:
-    label: str
-    guarantee: Span | None
-    no_talk: Sides | None
-
-    @property
-    def silent_rate(self) -> Span | None:
-        return Span(self.no_talk.village, self.no_talk.village) if self.no_talk else None
-
-
-class _Comparison:
-    """The rules as they stand beside their variants, under one kind of talk."""
-
-    def __init__(
-        self, library: Library, rules: MansionConfig, variants: Mapping[str, MansionConfig]
-    ) -> None:
-        self.rules = rules
-        self.talk: Talk = library.commonest_talk(list(variants.values()))
-        self.base = self._variant(library, "As it stands", rules)
-        self.variants = [self._variant(library, *variant) for variant in variants.items()]
-        self.known = [variant for variant in self.variants if variant.guarantee or variant.no_talk]
-
-    def _variant(self, library: Library, label: str, rules: MansionConfig) -> _Variant:
-        result = library.guarantee(rules, self.talk)
-        return _Variant(label, result.bounds.span if result else None, library.no_talk(rules))
-
-    def changes(self) -> tuple[str, dict[str, Span]]:
-        """The best measure that can be compared, and how each variant moves it."""
-        base, known = self.base, self.known
-        moved = {
-            v.label: v.guarantee - base.guarantee for v in known if v.guarantee and base.guarantee
-        }
-        if moved:
-            return "the Village's guarantee", moved
-        silent = base.silent_rate
-        moved = {v.label: v.silent_rate - silent for v in known if v.silent_rate and silent}
-        return "the Village's win rate with no talk", moved
-
-    def blocks(self, name: str, title: str, flag: str) -> Iterator[Block]:
-        """The chart and the table, and the command for whatever they lack."""
-        if self.known:
-            yield self._chart(name, title)
-            yield from self._tables()
-        lacking = [variant for variant in (self.base, *self.variants) if not variant.guarantee]
-        if lacking:
-            flags = f"--vary {flag}=all --tolerance 1e-3 --time-limit 120"
-            command = commands.sweep(replace(self.rules, talk=self.talk), name, flags)
-            what = "each variant" if len(lacking) >= len(self.variants) else "some variants"
-            yield Missing(f"the guarantee of {what}", command)
-
-    def _chart(self, name: str, title: str) -> Chart:
-        rows = [
-            charts.Interval(
-                variant.label,
-                variant.guarantee,
-                variant.no_talk.village if variant.no_talk else None,
-                strong=variant is self.base,
-            )
-            for variant in (self.base, *self.known)
-        ]
-        key = charts.Key(
-            bounds=f"Guarantee with {self.talk} talk: its bounds",
-            reference="Guarantee as the game stands",
-        )
-        standing = self.base.guarantee
-        drawing = charts.intervals(rows, key, standing.lower if standing else None)
-        floors = lone_liars(self.rules) and any(row.bounds for row in rows)
-        return Chart(f"mansion-{name}", title, drawing, floor_words(self.rules) if floors else "")
-
-    def _tables(self) -> Iterator[Table]:
-        def change(after: Span | None, before: Span | None) -> str:
-            return (after - before).signed() if after and before else DASH
-
-        base = self.base
-        rows = [
-            [v.label, change(v.guarantee, base.guarantee), change(v.silent_rate, base.silent_rate)]
-            for v in self.known
-        ]
-        header = ["Change", "Guarantee", "No talk"]
-        yield Table("Change in the Village's chance, in points", header, rows)
-        silent = {v.label: v.no_talk.named(self.rules) for v in (base, *self.known) if v.no_talk}
-        if silent:
-            rows = [[label, *map(percent, rates.values())] for label, rates in silent.items()]
-            header = ["Change", *next(iter(silent.values()))]
-            yield Table("Every side's win rate with no talk", header, rows, folded=True)
+Options = Mapping[MansionConfig, Sequence[Change]]
 
 
-def _largest(sizes: Mapping[str, Span], complete: bool) -> tuple[str, Span, bool] | None:
-    """The largest proven effect, and whether it is also proven to exceed all the others."""
-    label = max(sizes, key=lambda label: sizes[label].lower)
-    size = sizes[label]
-    rivals = [other.upper for name, other in sizes.items() if name != label]
-    alone = complete and bool(rivals) and size.lower > max(rivals)
-    return (label, size, alone) if size.lower > _NOTICEABLE else None
+def section(library: Library, rules: MansionConfig) -> Section:
+    """Options are ranked by every side's wins, and never by a floor."""
+    return Section(NAME, "Which single change makes it fairest?", list(_blocks(library, rules)))
 
 
-def _findings(comparison: _Comparison, names: Mapping[str, str], removed: bool) -> list[str]:
-    """What helps and what harms the Village most. A `removed` role has the reverse effect."""
-    measure, changes = comparison.changes()
-    if not changes:
-        return []
-    reversed_changes = {label: Span(0, 0) - span for label, span in changes.items()}
-    effects = (reversed_changes, changes) if removed else (changes, reversed_changes)
-    findings = []
-    for sizes, verb, link in zip(effects, ("adds", "takes"), ("to", "from"), strict=True):
-        if largest := _largest(sizes, len(changes) == len(comparison.variants)):
-            label, size, alone = largest
-            amount = f"{size.points()} points"
-            effect = f"most {link} {measure}: {amount}" if alone else f"{amount} {link} {measure}"
-            findings.append(f"{names[label]} {verb} {effect}.")
-    return findings or [f"No {'swap' if removed else 'house rule'} is proven to move {measure}."]
+def _options(library: Library, rules: MansionConfig) -> Options:
+    """The Mansions within one card of this one: those for as many players, if there are any."""
+    near = {other: changes(other, rules) for other in library.mansions if other != rules}
+    near = {other: its for other, its in near.items() if all(one.size == 1 for one in its)}
+    return {other: its for other, its in near.items() if players(other) == players(rules)} or near
 
 
-def _paragraph(findings: Sequence[str], method: str) -> list[Block]:
-    return [Text(" ".join([*findings[1:], method]), findings[0])] if findings else []
-
-
-def roles(library: Library, rules: MansionConfig) -> Section:
-    """What each role is worth, found by swapping it for a Villager."""
-    title = "What each role is worth"
-    variants, names = {}, {}
-    for role, variant in swaps(rules).items():
-        label, name = f"No {role.capitalize()}", f"The {role.capitalize()}"
-        if role == "werewolf":
-            label, name = "One Werewolf fewer", "One Werewolf"
-        variants[label], names[label] = variant, name
-    if not variants:
-        return Section("mansion-roles", title, [Text("This deck has no role to swap.")])
-    comparison = _Comparison(library, rules, variants)
-    method = "Each row swaps one card for a Villager, so the number of players stays the same."
-    blocks = _paragraph(_findings(comparison, names, removed=True), method)
-    blocks += comparison.blocks("roles", "The Village's chance without each role", "swap")
-    return Section("mansion-roles", title, blocks)
-
-
-def rules_section(library: Library, rules: MansionConfig) -> Section:
-    """What each house rule does on its own."""
-    variants = {
-        house_rule_words(differences(variant, rules))[0]: variant
-        for variant in house_rules(rules).values()
+def _blocks(library: Library, rules: MansionConfig) -> Iterator[Block]:
+    options = _options(library, rules)
+    single = [other for other, its in options.items() if len(its) == 1]
+    shares = {
+        other: one for other in (rules, *options) if (one := balance.with_talk(library, other))
     }
-    comparison = _Comparison(library, rules, variants)
-    names = {label: f"\u201c{label}\u201d" for label in variants}
-    method = "Each row switches one rule, and keeps the others."
-    blocks = _paragraph(_findings(comparison, names, removed=False), method)
-    blocks += comparison.blocks("rules", "The Village's chance under each house rule", "house_rule")
-    return Section("mansion-rules", "What each house rule does", blocks)
+    floors = {other: floor for other in (rules, *single) if (floor := library.guarantee(other))}
+    if not shares and not floors:
+        found = (balance.at_random(library, other) for other in (rules, *options))
+        shares = {one.rules: one for one in found if one}
+    ranked = sorted((shares[other] for other in single if other in shares), key=_order)
+    lacking = [
+        other for other in single if other not in shares and options[other][0].key not in PLAY_KEYS
+    ]
+    bars = [
+        charts.Bar(change_words(other, rules) + mark(one), one.bounds.span)
+        for other, one in floors.items()
+    ]
+    title = "Bounds on the Village's guarantee after each change"
+    if ranked:
+        yield from _ranking(rules, shares.get(rules), ranked)
+        if lacking:
+            labels = "; ".join(change_words(other, rules) for other in lacking)
+            yield Text(f"These have no three-sided result, and so are not ranked. {labels}.")
+        if len(bars) > 1 and any(map(lone_liars, floors)):
+            cells = [[bar.label, str(bar.bounds)] for bar in bars]
+            yield Table(title, ["Change", "Guarantee"], cells, folded=True)
+    elif lacking and len(bars) > 1:
+        lead = "That is not known: no change has a three-sided result."
+        yield Text(f"{guarantee_meaning(*floors)} It says nothing of the other sides.", lead)
+        yield Chart("mansion-changes", title, charts.bars(bars))
+    several = [shares[other] for other in options if other in shares and other not in single]
+    yield from _combined(rules, several, ranked)
+    meanings = {one.label: one.meaning for its in options.values() for one in its if one.meaning}
+    if meanings and (ranked or several or (lacking and len(bars) > 1)):
+        rows = list(meanings.items())
+        yield Table("What the changes mean", ["Change", "Meaning"], rows, words=2, folded=True)
+    if (ranked or several) and (floors or (ranked or several)[0].basis != "random"):
+        yield Model(f"{model_words(rules, library.talk)} {balance.STANDARD}")
+    if lacking or not ranked:
+        flags = "--vary change=all --time-limit 300"
+        plain = replace(rules, talk=library.talk, vote="plan")
+        command = commands.sweep(plain, "changes", f"--three-sided {flags}")
+        yield Missing("each side's wins after every single change", command)
+
+
+def _order(one: Balance) -> tuple[bool, float]:
+    return one.basis == "unsettled", round(one.gap.upper, 3)
+
+
+def _named(tied: Sequence[Balance], rules: MansionConfig) -> str:
+    names = [f"\u201c{change_words(one.rules, rules)}\u201d" for one in tied[:_MOST_NAMED]]
+    rest = len(tied) - len(names)
+    return joined(names + [f"{rest} more"] * bool(rest))
+
+
+def _outcome(one: Balance) -> str:
+    return f"{one.wins}, which is {'fair' if one.is_fair else f'{one.gap_words} points apart'}"
+
+
+def _ranking(
+    rules: MansionConfig, base: Balance | None, ranked: Sequence[Balance]
+) -> Iterator[Block]:
+    """A change that adds or drops the third side makes another game, and is named apart."""
+    has_fox = has_side(rules, "fox")
+    alike = [one for one in ranked if has_side(one.rules, "fox") == has_fox]
+    apart = [one for one in ranked if one not in alike]
+    first, second = balance.fairest(alike), balance.fairest(apart)
+    if first or second:
+        among = f"Of {counted(len(alike if first else apart), 'change')} solved"
+        among += f" for {'three' if has_fox else 'two'} sides" * bool(first and apart)
+        yield _answer(rules, base, first or second, among)
+    else:
+        yield Text("", "That is not known: no change was solved closely enough.")
+    games = (*filter(None, [base]), *alike, *apart)
+    rows = [(change_words(one.rules, rules), one) for one in games]
+    title = "Who wins after each change, the fairest first"
+    yield balance.chart("mansion-changes", title, {"": rows[: charts.MOST_ROWS]})
+    if first and second:
+        how, other = "without" if has_fox else "with", second[0]
+        lead = (
+            f"For a game {how} a third side, the fairest is {_named(second, rules)}{mark(*second)}."
+        )
+        yield Text(f"{'It' if len(second) == 1 else 'The first'} gives {_outcome(other)}.", lead)
+    if len(rows) > charts.MOST_ROWS:
+        yield balance.table(f"All {len(ranked)} changes", "Change", rows)
+
+
+def _answer(
+    rules: MansionConfig, base: Balance | None, tied: Sequence[Balance], among: str
+) -> Text:
+    best = tied[0]
+    base = base if base and base.basis != "unsettled" else None
+    among += " with everyone playing at random" * (best.basis == "random")
+    if base and base in balance.fairest([base, best]):
+        lead = f"{among}, none makes it fairer{mark(base, best)}."
+        return Text(f"The best is {_named([best], rules)}, with {_outcome(best)}.", lead)
+    verb, which = ("is", "It") if len(tied) == 1 else ("are, equally,", "The first")
+    text = f"{which} gives {_outcome(best)}."
+    if base:
+        text += f" Now the sides are {base.gap_words} points apart."
+    if best.basis == "equilibria" and lone_liars(best.rules):
+        text += f" The gain is not certain, with {best.source} for the change."
+    elif base and best.gap.upper >= base.gap.lower:
+        text += " The gain is not certain, since the two overlap."
+    return Text(text, f"{among}, the fairest {verb} {_named(tied, rules)}{mark(*tied)}.")
+
+
+def _combined(
+    rules: MansionConfig, several: Sequence[Balance], single: Sequence[Balance]
+) -> Iterator[Block]:
+    """Options that change several things at once."""
+    if not (tied := balance.fairest(several)):
+        return
+    text = f"Of {counted(len(several), 'option')} with several changes, the fairest is "
+    text += f"{_named(tied[:1], rules)}{mark(tied[0])}."
+    outcome = f"It gives {_outcome(tied[0])}."
+    yield Text(f"{text} {outcome}") if single else Text(outcome, text)
+    rows = [(change_words(one.rules, rules), one) for one in sorted(several, key=_order)]
+    yield balance.table("Several changes at once, the fairest first", "Changes", rows)

@@ -1,135 +1,185 @@
-"""The fairest decks for each number of players."""
+"""The fairest deck for each number of players, and how fair the well-known decks are."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from werewolf_models import presets
 from werewolf_models.config import MansionConfig, config_keys
 from werewolf_models.mansion.deck import has_side
-from werewolf_solver._variants import DECK_LETTERS, decks
-from werewolf_solver._words import lone_liars
-from werewolf_solver.report import charts, commands
-from werewolf_solver.report.document import Block, Chart, Missing, Section, Table, Text
-from werewolf_solver.report.figures import FAIR_WITHIN, Span, counted, listed, percent
-from werewolf_solver.report.library import Library, Talk
-from werewolf_solver.report.mansion_words import deck_words, floor_words, players
+from werewolf_solver._variants import DECK_LETTERS
+from werewolf_solver._words import joined
+from werewolf_solver.report import balance, charts, commands
+from werewolf_solver.report.balance import Balance
+from werewolf_solver.report.document import Block, Chart, Missing, Model, Section, Table, Text
+from werewolf_solver.report.figures import FAIR_WITHIN, counted
+from werewolf_solver.report.flags import mark
+from werewolf_solver.report.library import Library, rules_of
+from werewolf_solver.report.mansion_words import (
+    changes,
+    deck_words,
+    guarantee_meaning,
+    model_words,
+    players,
+    rule_words,
+)
 
-_PLAYERS = range(5, 10)
-_RANKED = 3
+_PLAYERS = range(5, 14)
+_GROUPS = {False: "Without a third side", True: "With a third side"}
+_WELL_KNOWN = {
+    "standard9": "The standard nine",
+    "aiwolf5": "AIWolf for five",
+    "aiwolf13": "AIWolf for thirteen",
+}
 
-BySize = Mapping[int, Sequence[MansionConfig]]
+Fairest = Mapping[int, Sequence[Balance]]
+"""By the number of players, the decks that tie for the fairest."""
 
 
-def section(library: Library, rules: MansionConfig) -> Section:
+def other_decks(library: Library, rules: MansionConfig) -> list[MansionConfig]:
+    """The Mansions that differ from this one in the deck alone, and this one."""
+    return [
+        other for other in library.mansions if all(c.key == "deck" for c in changes(other, rules))
+    ]
+
+
+def by_size(library: Library, rules: MansionConfig) -> Section:
     """Decks are compared under the report's house rules."""
-    shown = set(library.shown)
-    blocks = list(_blocks(library, rules))
-    if len(library.shown - shown) <= charts.MOST_ROWS:
-        library.shown = shown  # A ranking names only the best, and so few can each have a row.
-    return Section("mansion-decks", "The fairest decks", blocks)
+    return Section("mansion-decks", "Which deck should I deal?", list(_by_size(library, rules)))
 
 
-def _blocks(library: Library, rules: MansionConfig) -> Iterator[Block]:
-    wanted = [
-        replace(rules, **deck) for count in _PLAYERS for deck in decks(count, config_keys(rules))
-    ]
-    talk = library.commonest_talk(wanted)
-    values = {
-        deck: result.bounds.span for deck in wanted if (result := library.guarantee(deck, talk))
+def recommended(library: Library, decks: Sequence[MansionConfig]) -> dict[bool, Fairest]:
+    """Without a third side and with one. Random play judges only where no deck has more."""
+    found = [one for deck in decks if (one := balance.with_talk(library, deck))]
+    if not found and not any(map(library.guarantee, decks)):
+        found = [one for deck in decks if (one := balance.at_random(library, deck))]
+    groups: dict[bool, dict[int, list[Balance]]] = {False: {}, True: {}}
+    for one in sorted(found, key=lambda one: players(one.rules)):
+        groups[len(one.sides) > 2].setdefault(players(one.rules), []).append(one)
+    return {
+        third: {size: tied for size, its in sizes.items() if (tied := balance.fairest(its))}
+        for third, sizes in groups.items()
     }
-    if len(values) > 1:
-        yield from _two_sides(
-            {deck: span for deck, span in values.items() if not lone_liars(deck)}, talk
-        )
-        yield from _floors({deck: span for deck, span in values.items() if has_side(deck, "fox")})
-    yield from _three_sides(library, [deck for deck in wanted if has_side(deck, "fox")], talk)
-    if len(values) <= 1:
-        yield from _no_talk(library, wanted)
-    if len(values) < len(wanted):
-        printed_deck = {key: config_keys(MansionConfig())[key] for key in DECK_LETTERS}
-        flags = "--vary players=5..9 --tolerance 1e-3 --time-limit 120"
-        command = commands.sweep(replace(rules, talk=talk, **printed_deck), "decks", flags)
-        lacking = f"{len(wanted) - len(values)} of the {len(wanted)} decks for 5 to 9 players"
-        yield Missing(f"the guarantees of {lacking}", command)
 
 
-def _ranked(unfairness: Mapping[MansionConfig, float]) -> BySize:
-    """The decks of each size, fairest first. Among equals, more kinds of role come first."""
-    ranked: dict[int, list[MansionConfig]] = {count: [] for count in _PLAYERS}
-    for deck in sorted(unfairness, key=lambda deck: (round(unfairness[deck], 3), deck.villagers)):
-        ranked[players(deck)].append(deck)
-    return {count: found for count, found in ranked.items() if found}
+def _by_size(library: Library, rules: MansionConfig) -> Iterator[Block]:
+    decks = other_decks(library, rules)
+    if players(rules) in _PLAYERS:
+        decks = [deck for deck in decks if players(deck) >= _PLAYERS[0]]
+    best = recommended(library, decks)
+    picks = [tied[0] for sizes in best.values() for tied in sizes.values()]
+    if len(decks) > 1 and picks:
+        first, second = (_finding(third, sizes) for third, sizes in best.items())
+        random = " Everyone plays at random here." * (picks[0].basis == "random")
+        yield Text(f"The chart has the fairest deck solved for each size.{random}", first + second)
+        groups = {
+            _GROUPS[third]: [
+                (f"{size} players: {deck_words(tied[0].rules)}", tied[0])
+                for size, tied in sizes.items()
+            ]
+            for third, sizes in best.items()
+        }
+        yield balance.chart("mansion-decks", "Who wins with the fairest deck of each size", groups)
+        ties = [one for sizes in best.values() for tied in sizes.values() for one in tied[1:]]
+        if ties:
+            rows = [(f"{players(one.rules)}: {deck_words(one.rules)}", one) for one in ties]
+            yield balance.table("Decks that tie with those", "Players and deck", rows)
+        found = (balance.with_talk(library, deck) for deck in sorted(decks, key=players))
+        if open_ones := [one for one in found if one and one.basis == "unsettled"]:
+            rows = [(f"{players(one.rules)}: {deck_words(one.rules)}", one) for one in open_ones]
+            title = "Decks that did not converge, and so are not ranked"
+            yield balance.table(title, "Players and deck", rows)
+        yield from _floors(library, [deck for deck in decks if players(deck) not in best[True]])
+        if not random:
+            yield Model(f"{model_words(rules, library.talk)} {balance.STANDARD}")
+    for third, sizes in best.items():
+        lacking = [size for size in _PLAYERS if size not in sizes or len(decks) == 1]
+        if lacking:
+            printed_deck = {key: config_keys(MansionConfig())[key] for key in DECK_LETTERS}
+            plain = replace(rules, talk=library.talk, **printed_deck)
+            flags = f"--vary players={lacking[0]} --tolerance 0.005 --time-limit 120"
+            if third:
+                plain, flags = replace(plain, vote="plan"), f"--three-sided {flags}"
+            what = f"decks {_GROUPS[third].lower()} for {_sizes(lacking)} players"
+            yield Missing(what, commands.sweep(plain, "sides" if third else "decks", flags))
 
 
-def _best(ranked: BySize) -> Iterator[MansionConfig]:
-    return (deck for found in ranked.values() for deck in found[:_RANKED])
+def _sizes(sizes: Sequence[int]) -> str:
+    """Such as "5 to 9 and 12"."""
+    runs: list[list[int]] = []
+    for size in sizes:
+        if not runs or runs[-1][-1] != size - 1:
+            runs.append([])
+        runs[-1].append(size)
+    parts = ([f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run) for run in runs)
+    return joined([text for part in parts for text in part])
 
 
-def _two_sides(values: Mapping[MansionConfig, Span], talk: Talk) -> Iterator[Block]:
-    if not values:
-        return
-    unfairness = {deck: span.farthest_from(0.5) for deck, span in values.items()}
-    ranked = _ranked(unfairness)
-    fair = [str(count) for count, found in ranked.items() if unfairness[found[0]] <= FAIR_WITHIN]
-    yield Text(
-        "Without a Fox, the guarantee is the Village's win rate under best play, so a deck is fair "
-        f"if it is within {100 * FAIR_WITHIN:g} points of 50%. The ranking covers "
-        f"{counted(len(values), 'such deck')}, each judged by the worse of its two bounds.",
-        f"There is a fair deck for {listed(fair)} players." if fair else "No deck solved is fair.",
-    )
+def _finding(third: bool, sizes: Fairest) -> str:
+    start = " With a third side, " if third else "Without a third side, such as the Fox, "
+    if not sizes:
+        return f"{start}no deck has a result for each side."
+    fair = [size for size, tied in sizes.items() if tied[0].is_fair]
+    flags = mark(*(sizes[size][0] for size in fair or sizes))
+    if not fair:
+        return f"{start}no deck solved for {_sizes(list(sizes))} players is fair{flags}."
+    return f"{start}there is a fair deck for {_sizes(fair)} players{flags}."
+
+
+def _floors(library: Library, decks: Sequence[MansionConfig]) -> Iterator[Block]:
+    """For sizes with no three-sided result, the deck that most deserves one."""
+    floors = [one for deck in decks if has_side(deck, "fox") and (one := library.guarantee(deck))]
+    floors.sort(key=lambda one: -abs(one.bounds.lower - 1 / 3))
+    nearest = {players(one.config): one for one in floors}
     rows = [
-        charts.Interval(
-            f"{count} players",
-            values[best],
-            strong=True,
-            detail=deck_words(best),
-            others=[values[deck] for deck in others],
-        )
-        for count, (best, *others) in ranked.items()
+        [f"{size}: {deck_words(one.config)}{mark(one)}", str(one.bounds.span)]
+        for size, one in sorted(nearest.items())
     ]
-    key = charts.Key(
-        bounds="The fairest deck, between its bounds",
-        others="Other decks of that size with no Fox",
-        reference="An even game",
+    if rows:
+        title = "Sizes with no three-sided result: the Village's floor nearest to a third"
+        yield Table(title, ["Players and deck", "Guarantee"], rows, folded=True)
+
+
+def well_known(library: Library) -> list[Section]:
+    """A section if there is a result for any of these presets, and otherwise none."""
+    findings, bars, shares, random, rows, lacking = [], [], [], [], [], []
+    decks = {name: presets.preset(name) for name in _WELL_KNOWN}
+    games = {name: rules_of(one) for name, one in decks.items() if isinstance(one, MansionConfig)}
+    for name, rules in games.items():
+        label = _WELL_KNOWN[name]
+        floor, found = library.guarantee(rules, "open"), balance.nearest(library, rules, "open")
+        if floor and floor.bounds.lower > 0.5 + FAIR_WITHIN:
+            findings.append(f"{label} is not fair: it favours the Village{mark(floor)}.")
+        elif found and found.basis != "unsettled":
+            findings.append(f"{label} {found.finding}{mark(found)}.")
+        elif floor:
+            findings.append(
+                f"{label} has no verdict, but the Village can be sure to win "
+                f"{floor.bounds.span}{mark(floor)}."
+            )
+        else:
+            lacking.append(Missing(name, commands.solve(rules, name)))
+            continue
+        bars += [charts.Bar(label, floor.bounds.span, "; ".join(floor.flags))] if floor else []
+        shares += [(label, found)] if found else []
+        random += [(label, one) for one in filter(None, [balance.at_random(library, rules)])]
+        rows.append([f"{label} ({name})", ". ".join([deck_words(rules), *rule_words(rules)])])
+    if not findings:
+        return []
+    blocks: list[Block] = [Text("", " ".join(findings))]
+    if bars:
+        title, note = "Bounds on the Village's guarantee", "The dashed line is an even game."
+        blocks.append(Chart("mansion-well-known", title, charts.bars(bars, 0.5), note))
+    if shares:
+        title = f"Who wins in {counted(len(shares), 'deck')}, with the vote left to the Village"
+        blocks.append(balance.table(title, "Deck", shares))
+    if random:
+        blocks.append(balance.table("Who wins with no talk", "Deck", random))
+    blocks.append(Table("Their cards and rules", ["Deck", "Game"], rows, words=2, folded=True))
+    model = (
+        f"{guarantee_meaning(*games.values())} It counts the votes. A verdict needs either a floor "
+        "above an even game, or a result in which the Madman plays for himself; that result leaves "
+        "the vote to the Village. Everyone claims on day 1."
     )
-    title = f"The Village's chance with no Fox and {talk} talk"
-    yield Chart("mansion-decks", title, charts.intervals(rows, key, 0.5))
-    yield _table("The fairest decks with no Fox, and the runners-up", "Village", values, ranked)
-
-
-def _floors(values: Mapping[MansionConfig, Span]) -> Iterator[Block]:
-    if not values:
-        return
-    yield Text(
-        f"{floor_words(*values)} It cannot show that a deck is fair to three sides. "
-        "A floor near one third does "
-        "show that the Village gets its share, which makes a deck worth a three-sided solve."
-    )
-    ranked = _ranked({deck: span.farthest_from(1 / 3) for deck, span in values.items()})
-    yield _table("Decks with a Fox whose floor is nearest one third", "Floor", values, ranked)
-
-
-def _table(title: str, column: str, values: Mapping[MansionConfig, Span], ranked: BySize) -> Table:
-    rows = [[str(players(deck)), deck_words(deck), str(values[deck])] for deck in _best(ranked)]
-    return Table(title, ["Players", "Deck", column], rows, words=2, folded=True)
-
-
-def _rates_table(title: str, rates: Mapping[MansionConfig, Mapping[str, float]]) -> Iterator[Table]:
-    if len(rates) > 1:
-        spread = {deck: max(sides.values()) - min(sides.values()) for deck, sides in rates.items()}
-        rows = [
-            [str(players(deck)), deck_words(deck), " / ".join(map(percent, rates[deck].values()))]
-            for deck in _best(_ranked(spread))
-        ]
-        yield Table(title, ["Players", "Deck", "Village / Werewolves / Fox"], rows, words=3)
-
-
-def _three_sides(library: Library, wanted: Sequence[MansionConfig], talk: Talk) -> Iterator[Table]:
-    found = {deck: result for deck in wanted if (result := library.three_sided(deck, talk))}
-    rates = {deck: result.rates.named(deck) for deck, result in found.items() if result.converged}
-    return _rates_table("The most even decks with a Fox, each in one equilibrium", rates)
-
-
-def _no_talk(library: Library, wanted: Sequence[MansionConfig]) -> Iterator[Table]:
-    rates = {deck: sides.named(deck) for deck in wanted if (sides := library.no_talk(deck))}
-    return _rates_table("The most even decks with no talk", rates)
+    title = "How fair are the standard nine and the AIWolf decks?"
+    return [Section("mansion-well-known", title, [*blocks, Model(model), *lacking])]

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from html import escape
 
 from werewolf_solver.formats.text import markdown_text
 from werewolf_solver.report.document import (
     Block,
     Chart,
+    Crib,
     Explorer,
-    Missing,
+    Model,
     Points,
     Report,
     Table,
@@ -23,9 +25,11 @@ def _plain(text: str) -> str:
     return _NEEDLESS_ESCAPE.sub("", markdown_text(text))
 
 
-def markdown_page(report: Report, page: str) -> str:
+def markdown_page(report: Report, page: str, manual: str) -> str:
     """The text. `page` is the HTML file, which has the parts that Markdown cannot hold."""
-    return "\n" + "\n\n".join(_paragraphs(report, page)) + "\n"
+    name = "the manual of werewolf-solver"
+    last = f"The method and the commands are in {f'[{name}]({manual})' if manual else name}."
+    return "\n" + "\n\n".join(filter(None, [*_paragraphs(report, page), last])) + "\n"
 
 
 def _paragraphs(report: Report, page: str) -> Iterator[str]:
@@ -39,11 +43,12 @@ def _paragraphs(report: Report, page: str) -> Iterator[str]:
             yield _plain(verdict.text)
     for chapter in report.chapters:
         yield f"## {_plain(chapter.title)}"
-        yield f"{_plain(chapter.subject)}."
+        yield f"{_plain(chapter.subject)}." * bool(chapter.subject)
         for section in chapter.sections:
             yield f"### {_plain(section.title)}"
-            for block in section.blocks:
+            for block in section.shown:
                 yield from _block(block, page)
+            yield _plain(section.lacks)
 
 
 def _block(block: Block, page: str) -> Iterator[str]:
@@ -54,13 +59,20 @@ def _block(block: Block, page: str) -> Iterator[str]:
             yield "\n".join(f"- {_plain(item)}" for item in items)
         case Chart(title=title, drawing=drawing):
             yield f"![{_plain(f'{title}. {drawing.description}')}]({block.file})"
-        case Table(title, header, rows, words):
+        case Table(title, header, rows, words, folded):
             rule = "|" + "---|" * words + "---:|" * (len(header) - words)
-            yield f"*{_plain(title)}*"
+            summary = f"<details><summary>{escape(title, quote=False)}</summary>"
+            yield summary if folded else f"*{_plain(title)}*"
             yield "\n".join([_row(header), rule, *map(_row, rows)])
-        case Missing(what, command):
-            yield f"Not in these results: {_plain(what)}. Run this, and add its folder:"
-            yield f"```sh\n{command}\n```"
+            yield "</details>" * folded
+        case Model(text):
+            yield f"> **Model.** {_plain(text)}"
+        case Crib(title, worth, parts, notes):
+            yield from (f"#### {_plain(title)}", _plain(worth))
+            for heading, lines in parts:
+                yield f"*{_plain(heading)}*"
+                yield "\n".join(f"{n}. {_plain(line)}" for n, line in enumerate(lines, 1))
+            yield from map(_plain, notes)
         case Explorer():
             yield f"The explorer needs a browser: open [{page}]({page}#duel-explorer)."
 

@@ -3,7 +3,9 @@
 import hashlib
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from werewolf_models.errors import InputError
 from werewolf_solver.formats import atomic
@@ -18,6 +20,7 @@ from werewolf_solver.report.svg import FILE_MARK
 PAGE = "index.html"
 MARKDOWN = "report.md"
 
+_MANUAL = "reports.md"
 _MAX_BYTES = 1_000_000_000
 _MARK = "<!-- werewolf-solver report -->\n"
 _OLD_CRIB_TITLE = "Crib sheet of a werewolf-solver report: edit a copy\n"
@@ -28,18 +31,28 @@ def compose(folders: Sequence[Path], title: str, progress: Callable[[str], None]
     """The report that the results under these folders support. Each is checked first."""
     library = Library(folders, progress)
     main_duel, main_mansion = library.main_duel(), library.main_mansion()
-    chapters = [duel.chapter(library, main_duel)] if main_duel else []
-    chapters += [mansion.chapter(library, main_mansion)] if main_mansion else []
+    chapters = [mansion.chapter(library, main_mansion)] if main_mansion else []
+    chapters += [duel.chapter(library, main_duel)] if main_duel else []
     duel_rules = main_duel.config if main_duel else None
     chapters.append(sources.chapter(library, duel_rules, main_mansion))
     return Report(title, chapters)
 
 
-def save(report: Report, folder: Path) -> None:
+def manual_link(folder: Path) -> str:
+    """The way from a report's folder to the manual's page, in the package or in a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    for docs in (package / "docs", package.parents[1] / "docs"):
+        if (docs / _MANUAL).is_file():
+            with suppress(ValueError):  # On Windows, no path leads from one drive to another.
+                return quote(Path(os.path.relpath(docs / _MANUAL, folder.resolve())).as_posix())
+    return ""
+
+
+def save(report: Report, folder: Path, manual: str = "") -> None:
     """Replace an earlier report and its charts as one, and leave every other file alone."""
     files: dict[str, Sequence[str]] = {
-        PAGE: [_MARK, html_page(report)],
-        MARKDOWN: [_MARK, markdown_page(report, PAGE)],
+        PAGE: [_MARK, html_page(report, manual)],
+        MARKDOWN: [_MARK, markdown_page(report, PAGE, manual)],
     }
     for section in report.sections:
         files.update(section.files)

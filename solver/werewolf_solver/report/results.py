@@ -1,5 +1,6 @@
 """The fields of result.json that a report draws, checked as they are read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +15,7 @@ from werewolf_solver.formats.duel_table import STRATEGY
 from werewolf_solver.formats.result import RESULT, DamagedResultError, read_result, result_config
 from werewolf_solver.formats.table import table_path
 from werewolf_solver.report.figures import Span
+from werewolf_solver.report.flags import NOT_CHECKED, NOT_CONVERGED
 from werewolf_solver.verify.remembered import is_proven
 
 _ROUNDING = 1e-6
@@ -57,6 +59,10 @@ class Gains(Sides):
 
     madman: Chance = 0.0
 
+    @property
+    def largest(self) -> float:
+        return max(self.village, self.werewolves, self.fox, self.madman)
+
 
 class Opening(Struct):
     """Whom the plan executes on day 1, after these false claims."""
@@ -67,12 +73,22 @@ class Opening(Struct):
     """Calls, challenges and a skip."""
 
 
+class Start(Struct):
+    """Where one search for an equilibrium ended."""
+
+    win_probability: Sides
+    deviation_gain: Gains
+    converged: bool
+    threats: bool = False
+
+
 class MansionDetails(Struct):
     no_talk: Sides | None = None
     profiles: list[Bounds] = []
     honest: Bounds | None = None
     opening: list[Opening] = []
-    range: dict[str, tuple[Chance, Chance]] | None = None
+    starts: list[Start] = []
+    threats: bool = False
 
 
 class MansionFields(Struct):
@@ -121,6 +137,10 @@ class Saved:
     proven: bool
     """Whether every claim of the folder was checked."""
 
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return (NOT_CONVERGED,) * (not self.converged) + (NOT_CHECKED,) * (not self.proven)
+
 
 @dataclass(frozen=True, eq=False)
 class DuelResult(Saved):
@@ -154,6 +174,8 @@ class RatesResult(Saved):
     details: MansionDetails
     rates: Sides
     gap: float
+    starts: Sequence[Start] = ()
+    """Of a three-sided result, the saved one first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -206,8 +228,9 @@ def _mansion(shared: _Shared, config: MansionConfig, fields: MansionFields) -> M
     if config.talk == "none" and rates:
         return RatesResult(*shared, config, fields.details, rates, 0.0)
     if config.analysis == "three_sided" and rates and gains:
-        gap = max(gains.madman, *gains.named(config).values())
-        return RatesResult(*shared, config, fields.details, rates, gap)
+        starts = [Start(rates, gains, shared[2], details.threats)]
+        starts += [start for start in details.starts if start.win_probability != rates]
+        return RatesResult(*shared, config, details, rates, gains.largest, starts)
     if config.talk != "none" and config.analysis == "guarantee" and fields.village_guarantee:
         return GuaranteeResult(*shared, config, fields.details, fields.village_guarantee)
     raise ValueError("it lacks the fields of its analysis")

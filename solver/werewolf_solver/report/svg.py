@@ -14,7 +14,18 @@ RULE = "#d0d5db"
 PAPER = "#ffffff"
 BLUE = "#1f4e8c"
 ORANGE = "#c9651a"
+GREEN = "#2c7a5b"
 PALE = "#eef1f5"
+_THEMES = {  # For each of the page's colours, the light one and the dark one.
+    "ink": (INK, "#e4e8ee"),
+    "muted": (MUTED, "#a3adb9"),
+    "rule": (RULE, "#3c444e"),
+    "paper": (PAPER, "#14181d"),
+    "blue": (BLUE, "#7db1f0"),
+    "orange": (ORANGE, "#f0a262"),
+    "green": (GREEN, "#6cc9a1"),
+    "pale": (PALE, "#232931"),
+}
 
 LINE_HEIGHT = 17
 FILE_MARK = "werewolf-solver chart"
@@ -36,10 +47,22 @@ def _across(x: float) -> str:
     return f"{round(100 * x, 2):g}%"
 
 
-def tint(colour: str, strength: float) -> str:
-    """A colour mixed with white: none of it at 0, and all of it at 1."""
-    channels = bytes.fromhex(colour[1:])
-    return "#" + bytes(round(255 - strength * (255 - channel)) for channel in channels).hex()
+def colour_style() -> str:
+    """The CSS of both themes. A drawing names its light colours, and follows the page's theme."""
+    light, dark = (
+        "".join(f"--{name}: {colours[theme]}; " for name, colours in _THEMES.items())
+        for theme in (0, 1)
+    )
+    rules = [
+        f":root {{ {light}}}",
+        f"@media screen and (prefers-color-scheme: dark) {{ :root {{ {dark}}} }}",
+        *(
+            f'[{paint}="{colour}"] {{ {paint}: var(--{name}); }}'
+            for name, (colour, _) in _THEMES.items()
+            for paint in ("fill", "stroke")
+        ),
+    ]
+    return "\n".join(rules) + "\n"
 
 
 class Drawing:
@@ -77,15 +100,6 @@ class Drawing:
             d=path,
             **style,
         )
-
-    def hatching(self, name: str, colour: str) -> str:
-        """A striped fill, which tells a part from its neighbours without colour."""
-        size = {"width": 6, "height": 6}
-        turned = {"patternUnits": "userSpaceOnUse", "patternTransform": "rotate(45)"}
-        pattern = _add(self._shapes, "pattern", id=name, **size, **turned)
-        _add(pattern, "rect", **size, fill=tint(colour, 0.45))
-        _add(pattern, "rect", width=3, height=6, fill=colour)
-        return f"url(#{name})"
 
     def _root(self, title: str, **attributes: str) -> Element:
         style = {"font-family": _FONT, "font-size": "13", "fill": INK}

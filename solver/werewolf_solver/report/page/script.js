@@ -1,6 +1,17 @@
 "use strict";
 
-// Folded tables would be missing from a printed copy.
+// On a phone, only each question's answer shows until it is asked for, by a tap or by a link.
+if (matchMedia("(max-width: 40rem)").matches) {
+  for (const details of document.querySelectorAll(".more")) details.open = false;
+}
+function unfold() {
+  const target = document.getElementById(location.hash.slice(1));
+  target?.querySelector(":scope > .more")?.setAttribute("open", "");
+}
+addEventListener("hashchange", unfold);
+unfold();
+
+// Folded parts would be missing from a printed copy.
 let folded = [];
 addEventListener("beforeprint", () => {
   folded = [...document.querySelectorAll("details:not([open])")];
@@ -11,8 +22,8 @@ addEventListener("afterprint", () => {
 });
 
 // `data.scores[score][role][history]` holds each card's chance, each card's worth or null, and the
-// chance that the other player is the Werewolf. `data.after[role][history][own card][their card]`
-// is the next history, "won" or "lost". No rule of the game is restated here.
+// chance that the other player is the Werewolf, or null. `data.after[role][history][own card][their
+// card]` is the next history, "won" or "lost". No rule of the game is restated here.
 function explore(data) {
   const CARDS = ["Shield", "Torch", "Attack"];
   const part = (id) => document.getElementById(id);
@@ -69,6 +80,8 @@ function explore(data) {
     });
     part("belief").textContent = role()
       ? "You hold the only Werewolf card, so they are a Villager."
+      : numbers.at(-1) === null
+      ? "They have made a mistake, so their cards give no odds. The advice assumes the Werewolf."
       : `The chance that they are the Werewolf is ${percent(numbers.at(-1))}.`;
     ownButtons.forEach((button, card) => {
       button.hidden = card >= after.length;
@@ -90,20 +103,22 @@ function explore(data) {
       ? `Your card first: ${pairs.join(", then ")}.`
       : "No card has been played yet.";
     for (const id of ["advice", "belief", "cards"]) part(id).hidden = isOver();
-    for (const id of ["back", "restart"]) part(id).disabled = !days.length;
+    for (const id of ["back", "restart"]) part(id).disabled = !days.length && laid === null;
     if (!isOver()) drawAdvice();
   }
 
   function rewind(day) {
+    const pressed = document.activeElement;
     days = days.slice(0, day);
     laid = null;
     draw();
+    if (pressed.disabled) ownButtons[0].focus({ preventScroll: true });
   }
 
   for (const score of Object.keys(data.scores)) add(part("score"), "option", score);
   part("score").onchange = draw;
   part("role").onchange = part("restart").onclick = () => rewind(0);
-  part("back").onclick = () => rewind(-1);
+  part("back").onclick = () => rewind(laid === null ? -1 : days.length);
   // On Back, the browser restores the menus after this script has run, and sends no change event.
   addEventListener("pageshow", draw);
   part("explorer").hidden = false;
