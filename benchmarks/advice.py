@@ -157,9 +157,12 @@ def condemned(village: Recorded) -> Iterator[str]:
     """
     adviser, game = village.adviser, village.game
     for record, mix in village.mixes:
-        if not any(move[0].kind == say.EXECUTE for move in mix):
+        kind = say.ACCUSE if game.rules.counted else say.EXECUTE
+        if not any(move[0].kind == kind for move in mix):
             continue
-        worlds = {world.position for world in adviser.standing(record.entries, False).worlds}
+        worlds = {
+            world.position for world in adviser.analyst.standing(record.entries, False).worlds
+        }
         living = adviser.story(record).living
         held = {at: [game.rules.cards[one.roles[at]] for one in worlds] for at in living}
         wolf = any(all(card.counts_as == "Werewolf" for card in held[at]) for at in living)
@@ -167,10 +170,10 @@ def condemned(village: Recorded) -> Iterator[str]:
         friends = {at for at in living if wolf and not fox and not any(c.lies for c in held[at])}
         is_lost, fatal = _lost_worlds(game), set()
         for at in living:
-            if all(is_lost(game.play(one, (Fact(say.EXECUTE, at),))[0]) for one in worlds):
+            if all(is_lost(game.play(one, (Fact(kind, at),))[0]) for one in worlds):
                 fatal.add(at)
         bad = friends | (fatal if len(fatal) < len(living) else set())
-        if names := [record.names[move[0].seat] for move in mix if move[0].seat in bad]:
+        if names := [record.names[move[0].seat] for move in mix if move[0].seat in bad and worlds]:
             yield f"{'. '.join(adviser.tell(record))}: execute {' or '.join(names)}"
 
 

@@ -211,3 +211,26 @@ def test_practice_ends_with_the_costliest_move(run_solve, tmp_path):
     # Without the Seer, the one execution that is left is among three: a third, against a half.
     assert f"  16.67  day 1: execute {seer} was worth 33.33%, execute " in out
     assert "No mistakes" in run_solve("play", tmp_path, "--seed", 1, stdin="ok\n" * 6).out
+
+
+@pytest.mark.parametrize(
+    ("initials", "card"),
+    [
+        *(("VSMKW", card) for card in ("Villager", "Seer", "Medium", "Knight", "Werewolf")),
+        *(("VVHWF", "Hunter"), ("VVHWF", "Fox"), ("VPPWX", "Mason"), ("VPPWX", "Madman")),
+    ],
+)
+def test_every_card_can_be_practised(run_solve, tmp_path, initials, card):
+    write_result(deck(initials), tmp_path)
+    run = run_solve("play", tmp_path, "--as", card.lower(), "--seed", 2, stdin="ok\n" * 12)
+    assert f"You are Ann, the {card}" in run.out
+    assert f"The deal: Ann {card}" in run.out
+    assert "No mistakes" in run.out
+
+
+def test_a_liar_in_practice_need_not_name_himself(run_solve, tmp_path):
+    write_result(deck("VVVVSW"), tmp_path)
+    out = run_solve("play", tmp_path, "--as", "Werewolf", "--seed", 1, stdin="Bo Cy\nseer\n").out
+    assert "Type it like this: Ann Seer, or: nobody" in out
+    assert "> seer\nAnn claims Seer.\n" in out
+    assert "day 1: Ann claims Seer was worth 0.00%" in out

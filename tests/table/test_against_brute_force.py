@@ -211,12 +211,20 @@ def test_following_the_advice_everywhere_secures_the_guarantee(config, tmp_path)
     assert secured(adviser, game, states) >= lower - 3e-4
 
 
-def test_advice_wins_as_often_as_the_table_against_blunders(tmp_path):
+@pytest.mark.parametrize(
+    "config",
+    [
+        case("VVVSMWW"),
+        case("VVVSKW", pytest.mark.slow, talk="private"),
+        case("VVVSKWF", pytest.mark.slow),
+    ],
+)
+def test_advice_punishes_blunders_that_the_table_does_not(config, tmp_path):
     path = Path(__file__).parents[2] / "benchmarks" / "advice.py"
     spec = importlib.util.spec_from_file_location("advice_benchmark", path)
     spec.loader.exec_module(benchmark := importlib.util.module_from_spec(spec))
-    solve("mansion6", out=tmp_path)
+    solve(config_keys(config), out=tmp_path)
     tally = benchmark.measure(Adviser.read(tmp_path), 60)
     assert (tally.dominated, tally.uncovered) == ([], 0)
-    assert tally.bases["resolved"]
+    assert tally.dominated_in_table
     assert tally.wins["advice"] >= tally.wins["table"]

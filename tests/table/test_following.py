@@ -31,7 +31,7 @@ def test_a_story_agrees_with_the_plain_rules(seed, tmp_path):
         told, last = set(), None
         for roles, position, heard, record in random_game(adviser, number):
             before, entry = record.undone(), record.entries[-1]
-            story, _, after = adviser.steps(record.entries, None, None)[-1]
+            story, _, after = adviser.analyst.steps(record.entries, None, None)[-1]
             assert not after.departure
             lots = [f for f in heard if say.unnumbered(f.kind) == say.VICTIM]
             told = {*observed(story, entry, after), *(told if heard is last else ())}
@@ -42,7 +42,7 @@ def test_a_story_agrees_with_the_plain_rules(seed, tmp_path):
             assert any(_can_make(form, entry) for form in adviser.forms(before)) or not story.day
             if game.mover(position) == 0 and not halfway:
                 assert set(after.moves()) == set(game.actions(position))
-            deals = adviser.standing(record.entries, False).deals
+            deals = adviser.analyst.standing(record.entries, False).deals
             ended = position.phase == Phase.END
             assert ended or roles in map(deals.roles, range(len(deals)))
         assert adviser.resume(Record.from_json(record.to_json())) == record

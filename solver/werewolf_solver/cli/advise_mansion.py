@@ -25,6 +25,7 @@ _BASES = {
     "resolved": "the rest of the game, solved afresh",
     "estimate": "a rule of thumb, since the rest of the game is too large to solve in time",
 }
+_FOR_LIARS = "Each side is taken to play for its own win. This advice has no guarantee."
 _MOST_VALUES = 6
 _MOST_BYTES = 1 << 20
 
@@ -90,6 +91,9 @@ class Advising:
             yield from ("", f"Night {advice.day}. Each order is secret{secrecy}.")
         if advice.moves or advice.phase == "execute":
             yield from advice_lines(advice, self.adviser.names(record))
+        if not record.entries and record.card in story.rules.werewolves:
+            if sum(map(story.rules.deck.count, story.rules.werewolves)) > 1:
+                yield "For better advice, name each fellow Werewolf: partner NAME"
 
     def question(self, record: Record | None) -> str | None:
         if record is None:
@@ -150,7 +154,10 @@ def advise(dialogue: Advising, players: str | None, as_json: bool) -> None:
     if as_json:
         replay(dialogue, states, dialogue.report)
         return
-    echo_lines([promise(dialogue.adviser.result), COMMANDS])
+    adviser, card = dialogue.adviser, start and start.card
+    echo_lines([_FOR_LIARS if card in adviser.liars else promise(adviser.result), COMMANDS])
+    if card not in adviser.liars:
+        adviser.prepare()
     if start is not None and earlier:
         echo_lines([f"Resumed after: {'. '.join(dialogue.adviser.tell(start))}."])
     converse(dialogue, start, earlier=earlier, undo_at_end=True)

@@ -7,7 +7,6 @@ from werewolf_solver.cli.advise_mansion import advice_lines, odds_lines
 from werewolf_solver.cli.common import echo_lines
 from werewolf_solver.cli.prompt import COMMANDS, converse
 from werewolf_solver.cli.review import review_lines
-from werewolf_solver.table.mansion.entries import example
 from werewolf_solver.table.mansion.names import listed
 from werewolf_solver.table.mansion.practice import Coach, Practice
 
@@ -62,10 +61,8 @@ class Playing:
 
     def help(self, game: Practice) -> Iterator[str]:
         scene, adviser = self.coach.scene(game), self.coach.adviser
-        story, names = adviser.story(scene.record), adviser.names(game)
-        advice = adviser.advise(scene.record)
-        like = advice.moves[-1].move if advice.moves else example(story, names)
-        yield f"Type it like this: {like}. Or type ok for the solver's draw."
+        advice, names = adviser.advise(scene.record), adviser.names(game)
+        yield f"{self.coach.hint(game)}. Or type ok for the solver's draw."
         yield from odds_lines(advice, [name for name in game.names if name not in advice.dead])
         yield from advice_lines(advice, names)
 

@@ -58,7 +58,8 @@ class Book:
         while waiting:
             rows = [row for case in self._steps[waiting.pop()] for row in case.choices]
             new = {row.next for row in rows if row.next is not None} - reached
-            reached, count = reached | new, count + len(rows)
+            reached |= new
+            count += len(rows)
             waiting += new
         return count
 

@@ -10,9 +10,10 @@ A user interface needs only these:
 
 Behind them, `names` and `entries` read text, `checks` refuses what has no form, and `story` adds
 the entries up. `deals` and `nights` find what explains them, and `worlds` turns that into positions
-of the rules that `variants` picks. `leading` follows the Village's table and re-solves it, with
-`hearing` and `secured`. `judgement` and `liars` give a seat its figures, and `rule_of_thumb` and
-`estimate` stand in where the rest of the game is too large.
+of the rules that `variants` picks. `analyst` takes each position once, as a seat's `view` has it.
+`leading` follows the Village's table and re-solves it, with `hearing` and `secured`. `judgement`
+and `liars` give a seat its figures, and `rule_of_thumb` and `estimate` stand in where the rest of
+the game is too large. Practice has its `moments`, `opponents` and `mistakes`.
 
 Private: the public API is what `werewolf_solver` exports.
 """

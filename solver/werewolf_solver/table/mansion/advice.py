@@ -19,7 +19,7 @@ GUARDED: Final = (
 )
 BEST_PLAY: Final = "The values assume that the liars pool what they know, and play their best."
 OWN_GAME: Final = "The values are rough, and assume that each side plays for its own win."
-ROUGH: Final = "The values are estimates."
+PLAYED_OUT: Final = "The values are rough: they come from games against liars who play by default."
 
 
 class Move(msgspec.Struct, frozen=True):

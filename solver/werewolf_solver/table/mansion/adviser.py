@@ -1,15 +1,12 @@
 """Follow real games of the Mansion from a saved result: the one door for any user interface."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
 from pathlib import Path
-from threading import RLock
 from typing import Final, Self
 
 import numpy as np
 from msgspec.structs import replace
 
-from werewolf_models.config import MansionConfig
 from werewolf_models.errors import InputError
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.facts import Fact, Facts
@@ -17,26 +14,23 @@ from werewolf_models.mansion.game import SIDES, VILLAGE
 from werewolf_solver.table.dice import Dice
 from werewolf_solver.table.mansion import advice as words
 from werewolf_solver.table.mansion.advice import Advice, Move
+from werewolf_solver.table.mansion.analyst import SOLVING, Analyst
 from werewolf_solver.table.mansion.checks import check
-from werewolf_solver.table.mansion.deals import DISSENT, GOING, Deals, clash, explain
+from werewolf_solver.table.mansion.deals import DISSENT, GOING, Deals, clash
 from werewolf_solver.table.mansion.entries import EntryReader, entry_of, in_words
 from werewolf_solver.table.mansion.estimate import Rollouts
 from werewolf_solver.table.mansion.forms import Form, Forms, ending
 from werewolf_solver.table.mansion.hearing import claims_entry
-from werewolf_solver.table.mansion.judgement import Judgement, for_village
-from werewolf_solver.table.mansion.leading import Standing
-from werewolf_solver.table.mansion.liars import Liar, Steps
+from werewolf_solver.table.mansion.judgement import Judgement
 from werewolf_solver.table.mansion.names import ACCEPT, Names, listed
 from werewolf_solver.table.mansion.plans import Result
 from werewolf_solver.table.mansion.record import VERDICTS, Entry, Record, Saved
 from werewolf_solver.table.mansion.seats import names_of, start_record
 from werewolf_solver.table.mansion.story import Story, game_of
-from werewolf_solver.table.mansion.view import Entries, View, known_entries, without_secrets
+from werewolf_solver.table.mansion.view import View, known_entries, without_secrets
 
 MOST_ENTRIES: Final = 200
-SOLVING: Final = RLock()
-"""Advisers share their tables of the rules, so one thread solves at a time."""
-_SMALL: Final = MansionConfig(villagers=4, werewolves=1, seers=0, mediums=0, knights=0, foxes=0)
+_VISIBLE: Final = 0.01
 _EXECUTIONS: Final = {say.ACCUSE: say.EXECUTE, say.ACCUSE_NOBODY: say.SKIP}
 
 
@@ -49,10 +43,8 @@ class Adviser:
     def __init__(self, result: Result) -> None:
         self.result, self.config = result, result.config
         self._rules = game_of(result.config).rules
-        self.steps = lru_cache(maxsize=2048)(self._take_steps)
-        self._explained = lru_cache(maxsize=16)(explain)
-        self.standing = lru_cache(maxsize=256)(self._stand)
-        self._judged = lru_cache(maxsize=256)(self._judge)
+        self.analyst = Analyst(result)
+        self._explained = self.analyst.explained
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -61,9 +53,7 @@ class Adviser:
 
     def prepare(self) -> None:
         """Read the Village's table and load the kernels now, to spare the first answer that."""
-        with SOLVING:
-            self.result.start(VILLAGE)
-            _ = Standing.adrift(Story.start(_SMALL).after(Entry("claims")), "").outlook
+        self.analyst.prepare()
 
     @property
     def cards(self) -> tuple[str, ...]:
@@ -104,7 +94,7 @@ class Adviser:
 
     def story(self, record: Record) -> Story:
         """What the entries add up to."""
-        return self._story(record.entries, record.seat, record.card)
+        return self.analyst.story(record.entries, record.seat, record.card)
 
     def parse(self, record: Record, text: str, *, whole: bool = True) -> Entry:
         """The entry that was typed. "ok" is the drawn move, if that need not be the `whole`."""
@@ -157,8 +147,8 @@ class Adviser:
         """The odds, the values and the mix, from what the record's seat knows and nothing else."""
         view, names, story = View.of(record), self.names(record), self.story(record)
         with SOLVING:
-            judgement, cause = self._judged(view.entries, view.seat, record.card)
-        seen = self._story(view.entries, view.seat, record.card)
+            judgement, cause = self.analyst.judged(view.entries, view.seat, record.card)
+        seen = self.analyst.story(view.entries, view.seat, record.card)
         deals = self._explained(seen)
         moves = [
             self.move(record, view.real(move), *figures)
@@ -168,17 +158,14 @@ class Adviser:
         moves.sort(
             key=lambda move: (-round(move.chance, 9), -round(move.value, 9), move.entry.facts)
         )
-        ordered, drawn = sorted(moves, key=lambda move: move.entry.facts), None
-        if moves:
-            dice = Dice(record.seed).at(*without_secrets(known_entries(record)))
-            (drawn,) = dice.choices(ordered, [move.chance for move in ordered])
         odds = dict(zip(view.order, judgement.odds.tolist(), strict=True))
         cards = {
             name: {card: _share(p) for card, p in zip(deals.names, odds[seat], strict=True) if p}
             for seat, name in enumerate(record.names)
         }
         lies = record.card in self._rules.side
-        values = words.OWN_GAME if lies else words.BEST_PLAY if judgement.exact else words.ROUGH
+        values = words.OWN_GAME if lies else words.BEST_PLAY
+        values = words.PLAYED_OUT if judgement.played_out else values
         ended = np.unique(deals.winners).tolist()
         return Advice(
             day=max(1, story.day),
@@ -187,12 +174,12 @@ class Adviser:
             value=_share(judgement.value),
             cards=cards,
             moves=tuple(moves),
-            drawn=drawn,
+            drawn=_drawn(record, moves),
             side=self._rules.cards[record.card].wins_with if record.card else SIDES[0],
             guaranteed=not (cause or lies),
             exact=judgement.exact,
             assumes=f"{words.GUARDED if judgement.guarded else words.BY_LOT} {values}",
-            notes=tuple(self._notes(record, cause if not lies else "", deals)),
+            notes=tuple(self._notes(record, judgement, cause, deals)),
             verdicts=tuple([VERDICTS[side] for side in ended if side != GOING]),
             dead=tuple([names[seat] for seat in story.dead]),
         )
@@ -200,10 +187,10 @@ class Adviser:
     def estimate(self, record: Record, entry: Entry) -> float | None:
         """Roughly what a move of the Village is worth, if the advice has no value for it."""
         view = View.of(record)
-        story = self._story(view.entries, view.seat, record.card)
+        story = self.analyst.story(view.entries, view.seat, record.card)
         advice, own = self.advise(record), self._explained(story).current
         with SOLVING:
-            standing = self.standing(without_secrets(view.entries))
+            standing = self.analyst.standing(without_secrets(view.entries))
             moves = {self.move(record, view.real(move)).entry: move for move in story.moves()}
             if entry not in moves or not advice.moves:
                 return None
@@ -212,9 +199,15 @@ class Adviser:
             made, advised = rollouts.values(VILLAGE, tried)
         return advice.value * min(1.0, made / advised) if advised else advice.value
 
-    def _notes(self, record: Record, cause: str, deals: Deals) -> Iterable[str]:
-        if cause and self.result.is_guarantee:
+    def _notes(self, record: Record, found: Judgement, cause: str, deals: Deals) -> Iterable[str]:
+        lies, moves = record.card in self.liars, found.moves.values()
+        if lies and found.basis == "estimate" and not (record.entries or self._rules.counted):
+            yield "A result with analysis=three_sided has solved the first claims."
+        elif cause and self.result.is_guarantee and not lies:
             yield f"The guarantee no longer covers the advice: {cause}."
+        elif record.seat is None and not (cause or found.played_out):
+            if any(chance and worth < found.value - _VISIBLE for chance, worth in moves):
+                yield "Some of the mix is worth less at these odds, but keeps the guarantee."
         if deals.silent and (self._rules.open or record.seat is None):
             roles = [
                 f"the true {role} has kept silent" for role in sorted(deals.silent - {DISSENT})
@@ -240,63 +233,15 @@ class Adviser:
             text = names.tell({*entry.facts, *plain, *(f for f in facts if f.kind == say.CLAIMS)})
         return Move(text, float(chance), _share(value), entry)
 
-    def _take_steps(self, entries: Entries, seat: int | None, card: str | None) -> Steps:
-        if not entries:
-            return ()
-        earlier, story = self.steps(entries[:-1], seat, card), self._story(entries[:-1], seat, card)
-        steps = list(story.steps(entries[-1]))
-        befores = [story, *(after for _, after in steps)]
-        return (*earlier, *((before, *step) for before, step in zip(befores, steps, strict=False)))
 
-    def _story(self, entries: Entries, seat: int | None = None, card: str | None = None) -> Story:
-        steps = self.steps(entries, seat, card)
-        return steps[-1][2] if steps else Story.start(self.config, seat, card)
-
-    def _stand(self, entries: Entries, led: bool = True) -> Standing:
-        """Where the Village stands after some public entries. Unless `led`, tables are ignored."""
-        steps = self.steps(entries, None, None)
-        causes = [after.departure for _, _, after in steps if after.departure]
-        if not led:
-            return Standing.adrift(self._story(entries), "")
-        if not entries:
-            return Standing.start(self.result)
-        new = steps[len(self.steps(entries[:-1], None, None)) :]
-        if new[-1][2].departure:
-            return Standing.adrift(new[-1][2], causes[0])
-        standing = self.standing(entries[:-1])
-        for _, entry, story in new:
-            standing = standing.after(entry, story)
-        return standing
-
-    def _judge(self, entries: Entries, seat: int | None, card: str | None) -> tuple[Judgement, str]:
-        """The figures, and why the guarantee does not cover them."""
-        story, public = self._story(entries, seat, card), without_secrets(entries)
-        deals, lies = self._explained(story), card in self._rules.side
-        side = self._rules.cards[card].wins_with if card else SIDES[0]
-        if deals.is_over:
-            value = float(np.average(deals.winners == SIDES.index(side), weights=deals.weights))
-            return Judgement("resolved", deals.odds(deals.weights), value, {}, exact=True), ""
-        ordered = bool(public) and public[-1].step == "orders"
-        standing = self.standing(public[:-1] if ordered else public, *[False] * lies)
-        cause, own = standing.uncovered, standing.deals if seat is None else deals.current
-        if deals.silent != standing.deals.silent:
-            cause = cause or "a village role has kept silent"
-            standing = Standing.adrift(standing.story, cause, deals.silent)
-        if lies:
-            steps = self.steps(public, None, None)
-            return Liar(story).judgement(standing, own, self.result, steps), cause
-        if not story.day:
-            value = self.result.wins[side]
-            return Judgement("plan", own.odds(own.weights), value, {}, exact=seat is None), cause
-        found = for_village(standing, own, seat)
-        if ordered:
-            given = set(public[-1].facts)
-            made = [worth for move, (_, worth) in found.moves.items() if given.issuperset(move)]
-            value = made[0] if made and seat is None else found.value
-            cause = self.standing(public).uncovered if seat is None else cause
-            basis = "resolved" if cause and found.basis == "plan" else found.basis
-            found = found._replace(basis=basis, value=value, moves={})
-        return found, cause
+def _drawn(record: Record, moves: list[Move]) -> Move | None:
+    """A draw that stays the same while only secrets and tonight's orders are entered."""
+    if not moves:
+        return None
+    told = without_secrets(known_entries(record))
+    dice = Dice(record.seed).at(*(told[:-1] if told and told[-1].step == "orders" else told))
+    ordered = sorted(moves, key=lambda move: move.entry.facts)
+    return dice.choices(ordered, [move.chance for move in ordered])[0]
 
 
 def _share(chance: float) -> float:

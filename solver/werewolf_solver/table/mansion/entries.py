@@ -7,7 +7,16 @@ from werewolf_models.errors import InputError
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion import talk
 from werewolf_models.mansion.facts import NOBODY, NOT_WEREWOLF, VILLAGER, WEREWOLF, Fact
-from werewolf_solver.table.mansion.names import NONE, WINS, Cue, Names, Token, When, listed
+from werewolf_solver.table.mansion.names import (
+    NONE,
+    WINS,
+    Cue,
+    MisreadError,
+    Names,
+    Token,
+    When,
+    listed,
+)
 from werewolf_solver.table.mansion.record import VERDICTS, WINNERS, Entry, Step
 from werewolf_solver.table.mansion.record import WINS as WON
 from werewolf_solver.table.mansion.story import Story, of_kind
@@ -105,7 +114,7 @@ class EntryReader:
         return entry_of(step, readers.get(step, self._day)(tokens))
 
     def _misread(self) -> InputError:
-        return InputError(f"Type it like this: {example(self._story, self._names)}")
+        return MisreadError(example(self._story, self._names))
 
     def _clauses(self, tokens: Sequence[Token], *shapes: str) -> list[Fact]:
         return self._names.clauses(tokens, shapes, example(self._story, self._names))
@@ -157,6 +166,8 @@ class EntryReader:
                 who = token
             elif kinds and "{1}" in kinds[0] and not link and _answer(then, seeing):
                 facts.append(Fact(kinds.pop(0), who, token, _answer(rest.pop(0), seeing)))
+            elif seeing and _answer(then, seeing) and who != NOBODY:
+                raise InputError(f"{self._names[who]} has no further look to tell.")
             elif then == Cue.CLAIMS or isinstance(then, str):
                 role = rest.pop(0) if isinstance(then, str) else "".join(map(str, rest[1:2]))
                 del rest[: 2 * (then == Cue.CLAIMS)]
@@ -217,7 +228,7 @@ class EntryReader:
             return Fact(kind, what)
         if isinstance(what, str) and "{2}" in kind:
             return Fact(kind, word=what)
-        raise InputError(f"Type it like this: {kind.format(self._names[0], '', say.SEER)}")
+        raise MisreadError(kind.format(self._names[0], "", say.SEER))
 
     def _answer(self, tokens: Sequence[Token]) -> list[Fact]:
         seat = self._story.pending[-1].seat
@@ -226,6 +237,9 @@ class EntryReader:
 
     def _orders(self, tokens: Sequence[Token]) -> list[Fact]:
         story, powers = self._story, self._rules.night
+        if len(tokens) == 1 and isinstance(seat := tokens[0], int):
+            dawn = f"To pass over the orders, type: {self._names[seat]} dies"
+            raise MisreadError(f"{example(story, self._names)}. {dawn}")
         cut = tokens.index(Cue.SHORTLIST) if Cue.SHORTLIST in tokens else len(tokens)
         clauses = [] if _is_nobody(tokens[:cut]) or not cut else self._clauses(tokens[:cut], "pp")
         facts = [
@@ -237,9 +251,9 @@ class EntryReader:
         return facts + [one._replace(kind=say.SHORTLISTED) for one in shortlist]
 
     def _reports(self, tokens: Sequence[Token]) -> list[Fact]:
-        clauses = [] if _is_nobody(tokens) else self._clauses(tokens, "pw", "ppw")
+        clauses = [] if _is_nobody(tokens) else self._clauses(tokens, "pw", "ppw", "pp")
         looks = [Fact(say.LOOKS, one.seat, one.other) for one in clauses if one.other != NOBODY]
-        return looks + [Fact(say.SAYS, one.seat, word=one.word) for one in clauses]
+        return looks + [Fact(say.SAYS, one.seat, word=one.word) for one in clauses if one.word]
 
     def _secret(self, tokens: Sequence[Token]) -> list[Fact]:
         story, seat = self._story, self._seat

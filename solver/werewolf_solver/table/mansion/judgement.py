@@ -35,6 +35,8 @@ class Judgement(NamedTuple):
     """Whether the values are solved for, and not estimated."""
     guarded: bool = False
     """Whether the odds lean towards the worlds that the plan has to guard against."""
+    played_out: bool = False
+    """Whether the values come from seeded games, since nothing could be solved."""
 
 
 def known_to(standing: Standing, own: Deals, weights: Worlds) -> Worlds:
@@ -72,7 +74,7 @@ def for_village(standing: Standing, own: Deals, seat: int | None) -> Judgement:
     outlook, story = standing.outlook, standing.story
     mix = {move: chance for move, (chance, _) in outlook.moves.items()}
     basis: Basis = "resolved" if mix or outlook.solution else "estimate"
-    if not standing.uncovered and (standing.is_as_saved or not outlook.solution):
+    if not standing.cause and (standing.is_as_saved or not outlook.solution):
         basis = "plan" if standing.saved and (mix or story.step not in DECISIONS) else basis
     if story.step in DECISIONS and (left := 1 - sum(mix.values())) > 1e-9:
         basis = basis if outlook.solution else "estimate"
@@ -142,7 +144,7 @@ def _estimated(standing: Standing, own: Deals, basis: Basis, mix: dict[Facts, fl
     rollouts = Rollouts(story, own, own.weights, standing.config, standing.deals)
     if not mix:
         (value,) = rollouts.values(VILLAGE, [((), standing.current)])
-        return Judgement(basis, own.odds(own.weights), value, {})
+        return Judgement(basis, own.odds(own.weights), value, {}, played_out=True)
     groups: dict[tuple[float, float], list[Facts]] = defaultdict(list)
     for move in mix if planned or story.step == "orders" else story.moves():
         groups[round(mix.get(move, 0.0), 9), round(thumb.merit(move), 9)].append(move)
@@ -158,4 +160,4 @@ def _estimated(standing: Standing, own: Deals, basis: Basis, mix: dict[Facts, fl
         for move in group
     }
     value = sum(chance * worth for chance, worth in moves.values())
-    return Judgement(basis, own.odds(own.weights), value, moves)
+    return Judgement(basis, own.odds(own.weights), value, moves, played_out=True)

@@ -48,6 +48,8 @@ class Outlook(NamedTuple):
     scale: float = 1.0
     """What the play wins, as a share of the solution's values. Other than 1, they are estimates."""
     exact: bool = False
+    abandoned: bool = False
+    """Whether the table was left, though no new plan could be shown to be safe."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +84,7 @@ class Standing:
         """After one step, which leads to this story."""
         if story.departure:
             return self.adrift(story, self.uncovered or story.departure)
-        move, cause = move_in(self.story, entry), self.uncovered
+        move, cause = move_in(self.story, entry), self.cause
         heard = observed(self.story, entry, story)
         if move is None:
             places = [self.saved, self.current]
@@ -160,6 +162,13 @@ class Standing:
         return bool(saved) and all(abs(saved[m] - advised[m]) < _ALIKE for m in {*saved, *advised})
 
     @property
+    def cause(self) -> str:
+        """Why the saved guarantee does not cover the advice here."""
+        if not self.uncovered and self._is_wasteful and self.outlook.abandoned:
+            return "the saved plan would have wasted an execution, and no safe repair was found"
+        return self.uncovered
+
+    @property
     def moves(self) -> Moves:
         """The advised moves. Without any, the Village plays by rule of thumb."""
         return self._moves(self.current) if self._is_settled else self.outlook.moves
@@ -178,7 +187,12 @@ class Standing:
     @property
     def _is_settled(self) -> bool:
         """Whether the table is followed as it is, since no new plan could be shown to be safe."""
-        return self._is_long and self._promised is None
+        return self._is_long and self._promised is None and not self._is_wasteful
+
+    @cached_property
+    def _is_wasteful(self) -> bool:
+        """A table for a large deck may ignore every report, which no player would put up with."""
+        return any(map(self.thumb.is_wasteful, self._moves(self.current)))
 
     @cached_property
     def _promised(self) -> float | None:
@@ -196,19 +210,19 @@ class Standing:
         old, infosets = self._moves(self.current), self.infosets(self.worlds)
         kinds = twins_in(self.story, () if game_of(self.config).informed else self.worlds)
         root = root_of(self.config, infosets, kinds) if infosets else None
-        if root is not None and root.is_lost and self.story.rules.open:
-            return Outlook({}, lost(infosets), exact=True)
-        if root is None or root.is_lost:
-            return Outlook(old)
-        floors = self._secured(infosets)
-        if floors is not None:
+        if root is not None and root.is_lost:
+            aloud = self.story.rules.open  # Otherwise the table's secrets may still save the game.
+            return Outlook({} if aloud else old, lost(infosets), exact=aloud)
+        floors = None if root is None else self._secured(infosets)
+        if root is not None and floors is not None:
             pairs = zip(infosets, floors, strict=True)
             root.infosets = [one._replace(secured=floor) for one, floor in pairs]
-        if (atlas := atlas_of(root)) is None:
-            return Outlook(old)
+        if root is None or (atlas := atlas_of(root)) is None:
+            return Outlook({}, abandoned=True) if self._is_wasteful else Outlook(old)
         found = resolve(root, atlas, self.thumb.merit)
         solution = found.solution
-        if self._is_settled or (floors is None and found.margin < 1 - SHORTFALL):
+        unproven = floors is None and found.margin < 1 - SHORTFALL
+        if self._is_settled or (unproven and not self._is_wasteful):
             return Outlook(old, solution)
         if not found.safe:
             value = sum(solution.odds[at] * worth for at, worth in solution.worths[VILLAGE].items())
@@ -216,13 +230,14 @@ class Standing:
             return Outlook(old, solution, 1 - found.gain / (value or 1), exact)
         sound = all(any(map(set(move).issuperset, found.moves)) for move in old)
         whole = sum(chance for chance, _ in old.values()) > 1 - SHORTFALL
-        if self.story.step not in DECISIONS or (whole and sound and found.gain < SHORTFALL):
+        needless = whole and sound and (unproven or found.gain < SHORTFALL)
+        if self.story.step not in DECISIONS or needless:
             return Outlook(old, solution, exact=found.solved)
         table = StepTable()
         found.write(table)
         follower = Follower(Book(table, "the new plan", len(kinds)))
         place = Place(follower, follower.observe(follower.blank, root.labels))
-        return Outlook(self._moves(place), solution, exact=found.solved)
+        return Outlook(self._moves(place), solution, exact=found.solved, abandoned=unproven)
 
     def infosets(self, worlds: Worlds) -> list[Infoset]:
         """The worlds by what the adversary knows of them, with weights that add up to 1."""

@@ -53,6 +53,7 @@ _MOVES: Final = {
     "dawn": (say.ATTACK,),
 }
 _MOST_FELLOWSHIPS: Final = 70
+_POOR: Final = 0.03
 
 
 @lru_cache(maxsize=16)
@@ -72,17 +73,27 @@ class Liar:
 
     def __init__(self, story: Story) -> None:
         self._story, self._game = story, game_of(three_sided(story.config))
-        self.side = self._game.rules.side[story.secrets[0].answer]
+        self._card = story.rules.cards[story.secrets[0].answer]
+        self.side = self._game.rules.side[self._card.name]
         cards = [word for word in story.secrets if word.kind == say.IS]
         self._ours = {word.seat: word.answer for word in cards if word.seat in story.living}
 
     def judgement(self, standing: Standing, own: Deals, result: Result, steps: Steps) -> Judgement:
-        """`standing` is that before tonight's orders."""
+        """`standing` is that before tonight's orders. An attack that is told is no longer open."""
+        found, story = self._judged(standing, own, result, steps), self._story
+        tonight = (w for w in story.secrets if (w.kind, w.when) == (say.ATTACK, story.day))
+        if story.is_night and (told := [(Fact(say.ATTACK, word.other),) for word in tonight]):
+            _, value = found.moves.get(told[-1], (0.0, found.value))
+            return found._replace(value=value, moves={})
+        return found
+
+    def _judged(self, standing: Standing, own: Deals, result: Result, steps: Steps) -> Judgement:
         planned = self._planned(own, result, steps) if not result.is_guarantee else {}
         weights = known_to(standing, own, standing.worlds) if standing.worlds else {}
         solution = solved(standing) if weights else None
         if solution is None:
-            return self._estimated(standing, own, planned)
+            won = result.wins.get(self._card.wins_with) if planned and not steps else None
+            return self._estimated(standing, own, planned, won)
         value = mean(solution.worths[self.side], weights)
         moves = self._moves(solution.options[self.side])
         if planned:
@@ -100,22 +111,22 @@ class Liar:
         return tuple([f for f in move if f.seat in self._ours or f.kind == say.ATTACK])
 
     def _moves(self, options: Iterable[Option]) -> dict[Facts, tuple[float, float]]:
-        """Add up the side's information sets that fit what the seat knows."""
+        """Add up the side's information sets that fit what the seat knows.
+
+        A move that suits only some of them is left out of the mix, if it is poor on the whole.
+        """
         known = {Fact(say.IS, seat, word=card) for seat, card in self._ours.items()}
         options = [one for one in options if known.issubset(one.known) and self._mine(one.move)]
         glimpse = set(glimpse_of(self._story, self._story, self._ours))
         options = [one for one in options if glimpse.issubset(one.known)] or options
-        whole = sum({one.known: one.reach for one in options}.values())
         groups: dict[Facts, list[Option]] = defaultdict(list)
         for option in options:
             groups[self._mine(option.move)].append(option)
-        moves = {}
-        for move, group in groups.items():
-            shares = [one.reach * (one.chance + 1e-9) for one in group]
-            worth = float(np.average([one.value for one in group], weights=shares))
-            moves[move] = (sum(one.reach * one.chance for one in group) / whole, worth)
-        total = sum(chance for chance, _ in moves.values())
-        return {move: (chance / total, worth) for move, (chance, worth) in moves.items()}
+        chances = {m: sum(one.reach * one.chance for one in group) for m, group in groups.items()}
+        values = {move: _worth(group) for move, group in groups.items()}
+        least = max((values[move] for move in groups if chances[move]), default=0.0) - _POOR
+        chances = {move: chance * (values[move] >= least) for move, chance in chances.items()}
+        return {move: (chances[move] / sum(chances.values()), values[move]) for move in groups}
 
     def _planned(self, own: Deals, result: Result, steps: Steps) -> Mix:
         """The table's mix, over all the partners that the seat may have."""
@@ -133,7 +144,10 @@ class Liar:
         del mix[()]
         return {move: weight / mix.total() for move, weight in mix.items()}
 
-    def _estimated(self, standing: Standing, own: Deals, planned: Mix) -> Judgement:
+    def _estimated(
+        self, standing: Standing, own: Deals, planned: Mix, won: float | None
+    ) -> Judgement:
+        """If it is known what the mix has `won`, the values are scaled to that."""
         config = three_sided(standing.config)
         rollouts = Rollouts(standing.story, own, own.weights, config, standing.deals)
         usual: Counter[Facts] = Counter()
@@ -149,7 +163,11 @@ class Liar:
         typical = sum(values.values()) / len(values)
         moves = {m: (mix.get(m, 0.0), values.get(m, typical)) for m in {**mix, **values} if m}
         value = sum(chance * worth for chance, worth in moves.values()) if moves else typical
-        return Judgement("plan" if planned else "estimate", own.odds(own.weights), value, moves)
+        if won is not None and value:
+            moves = {m: (chance, worth * won / value) for m, (chance, worth) in moves.items()}
+            value = won
+        basis: Basis = "plan" if planned else "estimate"
+        return Judgement(basis, own.odds(own.weights), value, moves, played_out=True)
 
     def _plain_moves(self) -> Iterator[Facts]:
         """The seat's own moves, apart from claims with a past."""
@@ -164,6 +182,18 @@ class Liar:
         elif story.step == "claims" and seat in self._ours and story.claims[seat] == VILLAGER:
             roles = [role for role in story.coming if not story.past_kinds(role)]
             yield from ((Fact(say.CLAIMS, seat, word=role),) for role in roles)
+
+
+def _worth(options: Iterable[Option]) -> float:
+    """The mean over the information sets. In each, the rest of the side's move is as it plays."""
+    by_known: dict[Facts, list[Option]] = defaultdict(list)
+    for option in options:
+        by_known[option.known].append(option)
+    values = [
+        np.average([one.value for one in group], weights=[one.chance + 1e-9 for one in group])
+        for group in by_known.values()
+    ]
+    return float(np.average(values, weights=[group[0].reach for group in by_known.values()]))
 
 
 def glimpse_of(story: Story, knowing: Story, ours: Iterable[int]) -> Facts:

@@ -67,6 +67,13 @@ class Cue(Enum):
     PARTNER = ("partner", "partners")
 
 
+class MisreadError(InputError):
+    """An entry has no form that can be read. The message gives an example of one."""
+
+    def __init__(self, example: str) -> None:
+        super().__init__(f"Type it like this: {example}")
+
+
 class When(NamedTuple):
     """The number of a night or an execution."""
 
@@ -171,7 +178,7 @@ class Names:
         form = "".join("p" if isinstance(token, int) else "w" for token in tokens)
         pattern = "|".join(shapes)
         if not re.fullmatch(f"(?:{pattern})+", form):
-            raise InputError(f"Type it like this: {example}")
+            raise MisreadError(example)
         facts: list[Fact] = []
         for match in re.finditer(pattern, form):
             part = tokens[match.start() : match.end()]

@@ -8,7 +8,8 @@ from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.facts import Facts
 from werewolf_models.mansion.game import Mansion
 from werewolf_models.mansion.position import Position
-from werewolf_solver.table.mansion.adviser import SOLVING, Adviser
+from werewolf_solver.table.mansion.adviser import Adviser
+from werewolf_solver.table.mansion.analyst import SOLVING
 from werewolf_solver.table.mansion.estimate import quiet_move
 from werewolf_solver.table.mansion.liars import Following, solved
 from werewolf_solver.table.mansion.record import Record
@@ -49,7 +50,7 @@ def opponent_move(
     with SOLVING:
         if game.config == adviser.config and not (game.rules.merged and story.day):
             table = Following(adviser.result, side, tuple([fact.word for fact in deal]), story)
-            mix = table.mix(adviser.steps(record.entries, None, None))
+            mix = table.mix(adviser.analyst.steps(record.entries, None, None))
         if not mix and game.rules.open:
             mix = _solved_mix(adviser, game, position, record, seen)
     if mix and not of_kind(next(iter(mix)), say.CLAIMS, say.PASSES):
@@ -66,9 +67,9 @@ def _solved_mix(
     ordered = bool(record.entries) and record.entries[-1].step == "orders"
     view, side = View.of(record.undone() if ordered else record), game.mover(position)
     if game.rules.merged:
-        solution = adviser.standing(view.entries).outlook.solution
+        solution = adviser.analyst.standing(view.entries).outlook.solution
     else:
-        solution = solved(adviser.standing(view.entries, False))
+        solution = solved(adviser.analyst.standing(view.entries, False))
     known = {*game.known(position, side), *seen}
     findings = {fact for fact in position.memory if fact.kind in (say.SEER_FOUND, say.MEDIUM_FOUND)}
     fitting = [

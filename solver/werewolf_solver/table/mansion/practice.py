@@ -1,4 +1,4 @@
-"""A game of the Mansion against the solver, and the review of its costliest moves.
+"""A game of the Mansion against the solver.
 
 With no card or a village role, the user leads the Village. With a liar's card, the user makes the
 moves of that side, each side plays for itself, and the solver leads the Village.
@@ -6,7 +6,7 @@ moves of that side, each side plays for itself, and the solver leads the Village
 
 import random
 from collections.abc import Iterator, Sequence
-from typing import Final, NamedTuple, Self
+from typing import Final, Self
 
 import msgspec
 from msgspec.structs import replace
@@ -14,30 +14,29 @@ from msgspec.structs import replace
 from werewolf_models.errors import InputError
 from werewolf_models.game import CHANCE
 from werewolf_models.mansion import facts as say
-from werewolf_models.mansion import past, talk
-from werewolf_models.mansion.facts import NOBODY, VILLAGER, Fact, Facts
+from werewolf_models.mansion import talk
+from werewolf_models.mansion.facts import VILLAGER, Fact, Facts
 from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_models.mansion.position import Phase, Position
 from werewolf_solver.table.dice import Dice
-from werewolf_solver.table.mansion.advice import Advice, Move
 from werewolf_solver.table.mansion.adviser import Adviser
 from werewolf_solver.table.mansion.checks import check
-from werewolf_solver.table.mansion.entries import entry_of, in_words
+from werewolf_solver.table.mansion.entries import claim_example
 from werewolf_solver.table.mansion.forms import Field, Form, Forms, Option
-from werewolf_solver.table.mansion.hearing import claims_made, entries_for, move_in, seated
+from werewolf_solver.table.mansion.hearing import claims_made, move_in
+from werewolf_solver.table.mansion.mistakes import mistake
+from werewolf_solver.table.mansion.moments import Moment, Replay
+from werewolf_solver.table.mansion.names import ACCEPT, NONE, MisreadError
 from werewolf_solver.table.mansion.opponents import opponent_move, village_move
 from werewolf_solver.table.mansion.record import VERDICTS, WINNERS, WINS, Entry, Record, Saved
 from werewolf_solver.table.mansion.seats import card_named
-from werewolf_solver.table.mansion.story import game_of, of_kind
+from werewolf_solver.table.mansion.story import game_of
 from werewolf_solver.table.mansion.variants import three_sided
 from werewolf_solver.table.review import Mistake, costliest
 
 NAMES: Final = (
     *("Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ivy", "Jo", "Kit", "Lu", "Max"),
     *("Ned", "Oz", "Pam", "Quin", "Ray", "Sue", "Tom", "Una", "Val", "Wes", "Xi", "Yan", "Zoe"),
-)
-_UNTOLD: Final = (
-    *(say.PASSES, say.UNCHALLENGED, say.NO_CARD, say.SHORTLIST_SIZE, say.DISSENTERS, say.VICTIM),
 )
 
 
@@ -71,14 +70,6 @@ class Scene(msgspec.Struct, frozen=True):
     """Each player's card, once the game is over."""
 
 
-class _Moment(NamedTuple):
-    position: Position
-    record: Record
-    log: tuple[str, ...] = ()
-    glimpses: tuple[Facts, ...] = ()
-    """What each side has observed since the Village last observed anything."""
-
-
 class Coach:
     """Plays practice games of one result. Methods raise InputError, with a message for the user."""
 
@@ -107,71 +98,50 @@ class Coach:
 
     def scene(self, game: Practice) -> Scene:
         """What to show."""
-        *_, (position, record, log, _) = self._moments(game)
-        rules = self._rules(game)
+        replay, (position, record, log, _) = self._now(game)
+        rules = replay.rules
         if position.phase != Phase.END:
-            return Scene(record, log, tuple(self._forms(game, position, record)))
+            return Scene(record, log, tuple(self._forms(replay, position, record)))
         winner = game_of(three_sided(game.config)).winner(position.roles)
         assert winner is not None
-        won = rules.wins(self._side(game), rules.winner(position.roles))
+        won = rules.wins(replay.side, rules.winner(position.roles))
         record = replace(record, entries=(*record.entries, _ending(winner)))
         return Scene(record, log, (), VERDICTS[winner], won, tuple([f.word for f in game.moves[0]]))
 
     def play(self, game: Practice, entry: Entry | str) -> Practice:
         """The game after the user's move, played up to the next one."""
-        *_, (position, record, _, _) = self._moments(game)
+        replay, (position, record, _, _) = self._now(game)
         if position.phase == Phase.END:
             raise InputError("The game is over.")
-        move = self._move(game, position, record, entry)
+        move = self._move(replay, position, record, entry)
         turns = (*game.turns, len(game.moves))
         return self._played_on(replace(game, moves=(*game.moves, move), turns=turns))
 
     def review(self, game: Practice) -> list[Mistake]:
         """The user's moves that the advice would not make, the costliest first."""
-        moments, mistakes = list(self._moments(game)), []
-        for turn in game.turns:
-            record, move = moments[turn].record, game.moves[turn]
-            advice = self.adviser.advise(record)
-            entry = self.adviser.move(record, move)
-            made = _among(advice, entry)
-            if advice.moves and not (made and made.chance):
-                worth = made.value if made else self._worth_after(record, entry)
-                best = max(advice.moves, key=lambda one: (one.chance > 0, one.value))
-                when = f"{'night' if advice.phase in ('orders', 'dawn') else 'day'} {advice.day}"
-                exact = advice.exact and made is not None
-                if worth is not None:
-                    mistakes.append(
-                        Mistake(when, entry.move, worth, best.move, advice.value, exact)
-                    )
-        return costliest(mistakes)
+        moments = list(Replay(self.adviser, game).moments(game.moves))
+        found = (mistake(self.adviser, moments[at].record, game.moves[at]) for at in game.turns)
+        return costliest(filter(None, found))
 
-    def _worth_after(self, record: Record, move: Move) -> float | None:
-        """The value of a move of the Village that the advice did not weigh."""
-        if move.entry.step not in ("orders", "execute"):
-            return None
-        return self.adviser.estimate(record, move.entry)
-
-    def _rules(self, game: Practice) -> Mansion:
-        lies = game.card in game_of(game.config).rules.side
-        return game_of(three_sided(game.config) if lies else game.config)
-
-    def _side(self, game: Practice) -> int:
-        return self._rules(game).rules.side.get(str(game.card), VILLAGE)
+    def _now(self, game: Practice) -> tuple[Replay, Moment]:
+        replay = Replay(self.adviser, game)
+        *_, moment = replay.moments(game.moves)
+        return replay, moment
 
     def _played_on(self, game: Practice) -> Practice:
-        rules, side, dice = self._rules(game), self._side(game), Dice(game.seed)
-        *_, moment = self._moments(game)
+        replay, moment = self._now(game)
+        rules, side, dice = replay.rules, replay.side, Dice(game.seed)
         while moment.position.phase != Phase.END:
             position, mover = moment.position, rules.mover(moment.position)
             draw = dice.at("move", len(game.moves))
             if mover == side and _has_choice(rules, position):
                 break
             move = self._solver_move(rules, moment, game, draw)
-            game, moment = replace(game, moves=(*game.moves, move)), self._after(game, moment, move)
+            game, moment = replace(game, moves=(*game.moves, move)), replay.after(moment, move)
         return game
 
     def _solver_move(
-        self, rules: Mansion, moment: _Moment, game: Practice, dice: random.Random
+        self, rules: Mansion, moment: Moment, game: Practice, dice: random.Random
     ) -> Facts:
         position, mover = moment.position, rules.mover(moment.position)
         if mover == CHANCE or not _has_choice(rules, position):
@@ -181,49 +151,10 @@ class Coach:
         deal, seen = game.moves[0], moment.glimpses[mover]
         return opponent_move(self.adviser, rules, position, moment.record, deal, seen, dice)
 
-    def _moments(self, game: Practice) -> Iterator[_Moment]:
-        """The moment before each move, and the present."""
-        rules = self._rules(game)
-        keys = {name: getattr(game, name) for name in Saved.__struct_fields__}
-        moment = _Moment(rules.start(), Record(**keys), (), rules.rules.nothing)
-        yield moment
-        for move in game.moves:
-            moment = self._after(game, moment, move)
-            yield moment
-
-    def _after(self, game: Practice, moment: _Moment, move: Facts) -> _Moment:
-        rules, side, record = self._rules(game), self._side(game), moment.record
-        story, mover = self.adviser.story(record), rules.mover(moment.position)
-        position, seen = rules.play(moment.position, move)
-        entries = list(entries_for(story, move if mover == VILLAGE else (), seen[VILLAGE]))
-        if story.step == "dawn" and not entries and position.phase in (Phase.CLAIM, Phase.HEAR):
-            entries.append(Entry("dawn"))
-        secrets = list(_secrets(game, rules, moment.position, move, side))
-        entries = [*secrets, *entries] if mover == side else [*entries, *secrets]
-        names = self.adviser.names(game)
-        shown = [*(move if mover == side else ()), *seen[side]]
-        if side == VILLAGE and rules.rules.open:
-            shown = [fact for fact in shown if mover == side or fact not in story.pending]
-        told = [
-            f for f in seated(story, tuple(set(shown))) if say.unnumbered(f.kind) not in _UNTOLD
-        ]
-        plain = [f for f in told if (f.kind, f.word) == (say.CLAIMS, VILLAGER) and mover != side]
-        lines = [
-            names.tell(f for f in told if f not in plain) or "nobody claims a role" * bool(plain)
-        ]
-        lines += [f"you {in_words(names, one)}" for one in secrets if side == VILLAGE]
-        glimpses = tuple([old + new for old, new in zip(moment.glimpses, seen, strict=True)])
-        return _Moment(
-            position,
-            replace(record, entries=(*record.entries, *entries)),
-            (*moment.log, *filter(None, lines)),
-            rules.rules.nothing if seen[VILLAGE] or position.phase == Phase.CLAIM else glimpses,
-        )
-
-    def _forms(self, game: Practice, position: Position, record: Record) -> Iterator[Form]:
-        rules, story = self._rules(game), self.adviser.story(record)
-        names = self.adviser.names(game)
-        forms, ours = Forms(story, names), rules.members(position, self._side(game))
+    def _forms(self, replay: Replay, position: Position, record: Record) -> Iterator[Form]:
+        rules, story = replay.rules, self.adviser.story(record)
+        names = self.adviser.names(record)
+        forms, ours = Forms(story, names), rules.members(position, replay.side)
         if position.phase == Phase.CLAIM:
             fields = forms.claims(ours, story.coming)
             yield Form("claims", "Your claims", tuple(map(_complete, fields)))
@@ -239,18 +170,19 @@ class Coach:
             yield Form(moves[0].entry.step, "Your move", (Field("Your move", options),))
 
     def _move(
-        self, game: Practice, position: Position, record: Record, entry: Entry | str
+        self, replay: Replay, position: Position, record: Record, entry: Entry | str
     ) -> Facts:
         """The move of the rules that an entry stands for."""
-        adviser, rules = self.adviser, self._rules(game)
-        story, names = adviser.story(record), adviser.names(game)
+        adviser, rules = self.adviser, replay.rules
+        story, names = adviser.story(record), adviser.names(record)
         if isinstance(entry, str):
-            if position.phase == Phase.ATTACK and len(names.read(entry)) == 1 and entry != "ok":
-                entry = f"attack {entry}"
-            entry = adviser.parse(record, entry, whole=False)
+            try:
+                entry = adviser.parse(record, self._spelled(record, position, entry), whole=False)
+            except MisreadError:
+                raise InputError(self._hint(replay, position, record)) from None
         if position.phase == Phase.CLAIM and entry.step == "claims":
-            check(story, entry, names, game.seat)
-            ours = rules.members(position, self._side(game))
+            check(story, entry, names, record.seat)
+            ours = rules.members(position, replay.side)
             move = claims_made(story, entry.facts, ours)
             if {fact.seat for fact in entry.facts} <= {*ours} and _may_claim(rules, position, move):
                 return move
@@ -259,7 +191,32 @@ class Coach:
             for move in rules.actions(position):
                 if facts in (move, adviser.move(record, move).entry.facts):
                     return move
-        raise InputError("That is not one of your moves. Give each of your players' parts.")
+        raise InputError(f"That is not one of your moves. {self._hint(replay, position, record)}")
+
+    def _spelled(self, record: Record, position: Position, text: str) -> str:
+        """A lone name is the attack, and words with no name are the user's own."""
+        names = self.adviser.names(record)
+        first, *rest = names.read(text) or [ACCEPT]
+        if position.phase == Phase.ATTACK and isinstance(first, int) and not rest:
+            return f"attack {text}"
+        speaking = position.phase in (Phase.CLAIM, Phase.REPORT) and record.seat is not None
+        nameless = not isinstance(first, int) and first not in (ACCEPT, NONE)
+        return f"{names[record.seat or 0]} {text}" if speaking and nameless else text
+
+    def hint(self, game: Practice) -> str:
+        """How to type a move now."""
+        replay, (position, record, _, _) = self._now(game)
+        return self._hint(replay, position, record)
+
+    def _hint(self, replay: Replay, position: Position, record: Record) -> str:
+        story, names = self.adviser.story(record), self.adviser.names(record)
+        if position.phase != Phase.CLAIM:
+            like = self.adviser.move(record, replay.rules.actions(position)[0]).move
+        else:
+            ours = replay.rules.members(position, replay.side)
+            seat = min(ours, key=lambda at: story.claims[at] != VILLAGER)
+            like = claim_example(story, names, seat, (*story.coming, VILLAGER)[0]) + ", or: nobody"
+        return f"Type it like this: {like}"
 
 
 def _ending(winner: int) -> Entry:
@@ -289,37 +246,3 @@ def _complete(field: Field) -> Field:
     first = field.options[0]
     optional = first.label in ("Not told", "Nothing", "No order") and not first.facts
     return replace(field, options=field.options[optional:])
-
-
-def _among(advice: Advice, made: Move) -> Move | None:
-    """The advice's move that was made. It may leave out orders that change nothing."""
-    facts = set(made.entry.facts)
-    same = [move for move in advice.moves if set(move.entry.facts) == facts]
-    parts = [
-        move
-        for move in advice.moves
-        if made.entry.step == "orders" and facts >= {*move.entry.facts}
-    ]
-    return next(iter(same + parts), None)
-
-
-def _secrets(
-    game: Practice, rules: Mansion, position: Position, move: Facts, side: int
-) -> Iterator[Entry]:
-    """What the user learns from a move, and the others do not."""
-    seat, after = game.seat, rules.play(position, move)
-    if seat is None:
-        return
-    if side != VILLAGE:
-        partners = [fact for fact in of_kind(after[1][side], say.IS) if fact.seat != seat]
-        own = [*partners] if position.phase == Phase.DEAL else []
-        own += of_kind(after[1][side], say.LOCKED, say.UNLOCKED)
-        own += of_kind(move, say.ATTACK) if rules.mover(position) == side else ()
-        if own:
-            yield entry_of("secret", own)
-        return
-    fresh = set(after[0].memory) - set(position.memory)
-    for fact in fresh:
-        mine = fact.seat == seat and past.is_past(fact) and fact.word
-        if mine and (fact.other != NOBODY or say.unnumbered(fact.kind) == say.FOUND):
-            yield Entry("secret", (fact,))

@@ -12,6 +12,8 @@ from werewolf_models.mansion.facts import NOBODY, VILLAGER, Fact, Facts
 from werewolf_solver.table.mansion.deals import Deals, Floats
 from werewolf_solver.table.mansion.story import Story
 
+_KILLING: Final = (say.EXECUTE, say.ACCUSE, say.CHALLENGE, say.SHOOT)
+_FEW: Final = 7
 _GUARD_WORTH: Final = {say.SEER_FOUND: 4, say.MEDIUM_FOUND: 2, "": 1}
 """What a living village role is worth guarding, by the report that it gives."""
 
@@ -25,6 +27,8 @@ class RuleOfThumb:
         self._story, self._deals, self._shares = story, deals, weights / weights.sum()
         self._cards = [story.rules.cards[name] for name in deals.names]
         self._lies = np.array([card.lies for card in self._cards])
+        self._wolves = np.array([card.counts_as == "Werewolf" for card in self._cards])
+        self._usurpers = np.array([card.wins_with == "fox" for card in self._cards])
         self._scores: dict[Fact, float] = {}
         self.liars = set(np.flatnonzero(self._lies[deals.cards].all(axis=0)).tolist())
         """The seats that hold no village role in any deal."""
@@ -42,6 +46,21 @@ class RuleOfThumb:
         rest = [self._scores[fact] for fact in move if fact.other == NOBODY]
         orders = sum(self._scores[fact] for fact in move if fact.other != NOBODY)
         return orders + sum(rest) / max(1, len(rest))
+
+    def is_wasteful(self, move: Facts) -> bool:
+        """Whether it spares a sure Werewolf, or kills one who is no threat.
+
+        Either can be right while a Fox may live: the first at any time, the second near the end.
+        """
+        kind, seat, _, _ = move[0]
+        if kind not in _KILLING:
+            return False
+        held, victim = self._deals.cards[:, self._story.living], self._deals.cards[:, seat]
+        fox = self._usurpers[held].any()
+        if not fox and self._wolves[held].all(axis=0).any():
+            return not self._wolves[victim].all()
+        harmless = not (self._wolves | self._usurpers)[victim].any() and seat not in self.liars
+        return harmless and not (fox and held.shape[1] <= _FEW)
 
     def _score(self, fact: Fact) -> float:
         kind, seat, other, _ = fact
@@ -64,10 +83,8 @@ class RuleOfThumb:
         return float(shares @ np.array(traits)[self._deals.cards[:, seat]])
 
     def _killing(self, seat: int) -> float:
-        cards = self._deals.cards
+        cards, wolves, usurpers = self._deals.cards, self._wolves, self._usurpers
         living = cards[:, self._story.living]
-        wolves = np.array([card.counts_as == "Werewolf" for card in self._cards])
-        usurpers = np.array([card.wins_with == "fox" for card in self._cards])
         last = wolves[cards[:, seat]] & (wolves[living].sum(axis=1) == 1)
         fatal = last & usurpers[living].any(axis=1)
         enemy = (wolves | usurpers)[cards[:, seat]]
