@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -180,10 +181,9 @@ def stored_text(text: str) -> str:
     return _AFTER_SEMICOLON.sub(";'", text) if ";" in text else text
 
 
-def _cell_text(cell: Cell) -> str:
-    if not isinstance(cell, str):
-        return "" if cell is None else str(cell)
-    text = stored_text(cell)
+@lru_cache(maxsize=1 << 14)
+def _as_cell(text: str) -> str:
+    text = stored_text(text)
     if text.startswith(_FORMULA_STARTS):
         text = "'" + text
     if _NEEDS_QUOTES.search(text):
@@ -194,4 +194,5 @@ def _cell_text(cell: Cell) -> str:
 def csv_lines(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
     """The lines of a table. Floats keep full precision, and text never becomes a formula."""
     for row in chain([header], rows):
-        yield ",".join(map(_cell_text, row)) + "\n"
+        cells = [_as_cell(c) if isinstance(c, str) else "" if c is None else str(c) for c in row]
+        yield ",".join(cells) + "\n"

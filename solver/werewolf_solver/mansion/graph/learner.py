@@ -8,7 +8,7 @@ import numpy as np
 from werewolf_solver._run import Control
 from werewolf_solver.mansion.graph import first_moves, memory, search, training, values
 from werewolf_solver.mansion.graph.expand import Floats, Indices
-from werewolf_solver.mansion.graph.graph import Atlas, ranges
+from werewolf_solver.mansion.graph.graph import Atlas, Flags, ranges
 from werewolf_solver.mansion.graph.nodes import (
     Nodes,
     Strategies,
@@ -40,6 +40,12 @@ class Response(NamedTuple):
     value: float
     search: search.Search
 
+    @property
+    def searched(self) -> Ints:
+        """The nodes that it had to search."""
+        memory = self.search.memory
+        return memory.data[memory.starts[: memory.size[0]]]
+
 
 class Judge:
     """Values strategies on some nodes. `payoffs` are by side and winner."""
@@ -60,6 +66,12 @@ class Judge:
         """A side's best payoff in each world, if it were told the world."""
         found = values.at_the_end(self.nodes, self.payoffs[side])
         values.told(self.atlas.graph, self.nodes, play, side, found, self.room)
+        return found
+
+    def reach(self, plan: Floats) -> Floats:
+        """How much each world can matter: its chance if the others made every move at once."""
+        found = np.zeros(self.nodes.worlds[-1])
+        values.spread(self.atlas.graph, self.nodes, plan, found, self.room)
         return found
 
     def respond(self, side: int, play: Strategies, floor: Floats | None = None) -> Response:
@@ -99,6 +111,8 @@ class Learner:
         usual = atlas.graph.move_default[moves].astype(float)
         self._now = self._normalised(Strategies(self._zeros().plan, usual))
         self._frozen = False
+        self._training: Flags | None = None
+        """The nodes that train, if some do not."""
         self._first: Indices | None = None
 
     def _settle(self, nodes: Nodes) -> None:
@@ -143,13 +157,27 @@ class Learner:
         """Keep the shared nodes to their average. The others are few, and so they train fast."""
         self._now, self._frozen = self.average(floor), True
         self._totals, self._averaged = self._zeros(), 0
+        self._training = ~self.nodes.shared
+
+    def focus(self, play: Strategies, responses: Iterable[Response], least: float) -> None:
+        """Train only the nodes that matter more than `least` to the plan, or to a best response.
+
+        The others keep to `play`, and count as ends of the game.
+        """
+        nodes, reach = self.nodes, self.judge.reach(play.plan)
+        self._training = np.maximum.reduceat(reach, nodes.worlds[:-1]) > least
+        for response in responses:
+            self._training[response.searched] = True
+        self._training[-1] = False
+        for now, kept, starts in zip(self._now, play, (nodes.actions, nodes.moves), strict=True):
+            np.copyto(now, kept, where=np.repeat(~self._training, np.diff(starts)))
 
     def train(self, iterations: int, control: Control) -> int:
         """Iterate, in slices short enough to notice a stop. Returns the entries of an iteration."""
         nodes, whole = self.nodes, (self._now, self._regrets, self._totals)
-        if not self._frozen:
+        if self._training is None:
             return self._iterate(nodes, whole, self._payoffs, iterations, control)
-        chosen = np.flatnonzero(~nodes.shared).astype(np.uint32)
+        chosen = np.flatnonzero(self._training).astype(np.uint32)
         part, ends = cut_short(nodes, chosen)
         worlds, learnt = positions(nodes.worlds, ends), [one.of(nodes, chosen) for one in whole]
         sides = range(len(self._payoffs))
@@ -205,6 +233,8 @@ class Learner:
     def _clone(self, clones: Ints) -> None:
         old, (nodes, sources) = self.nodes, with_clones(self.atlas, self.nodes, clones)
         self._now, self._regrets = self._now.of(old, sources), self._regrets.of(old, sources)
+        if self._training is not None:
+            self._training = self._training[sources] | (old.shared[sources] & ~nodes.shared)
         self._settle(nodes)
 
 

@@ -7,6 +7,7 @@ twins has the bit of each seat that is the twin of the seat before it.
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Final, NamedTuple
 
 from werewolf_solver.engine.jit import inner
@@ -38,6 +39,7 @@ def packed(values: Iterable[int]) -> int:
     return result
 
 
+@lru_cache(maxsize=1 << 16)
 def unpacked(seat_list: int, seats: int) -> tuple[int, ...]:
     """The values of a seat list."""
     return tuple([seat_list >> shift & 15 for shift in range(0, 4 * seats, 4)])

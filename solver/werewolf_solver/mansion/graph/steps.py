@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -20,12 +20,17 @@ class Exit(NamedTuple):
 
     def after(self, earlier: Order) -> "Exit":
         """The same, for players who are first reseated."""
-        return Exit(tuple([earlier[seat] for seat in self.seating]), self.step)
+        return Exit(_then(earlier, self.seating), self.step)
 
     def row(self, seats: int, chance: float | Fraction = 1, do: Facts = ()) -> Choice:
         """The row of a step with this many players."""
         unchanged = self.step is None or self.seating == tuple(range(seats))
         return Choice(chance, do, () if unchanged else self.seating, self.step)
+
+
+@lru_cache(maxsize=1 << 16)
+def _then(earlier: Order, later: Order) -> Order:
+    return tuple([earlier[seat] for seat in later])
 
 
 SILENCE = Exit((), None)

@@ -10,7 +10,7 @@ from werewolf_solver.mansion.graph.graph import Graph
 from werewolf_solver.mansion.graph.learner import ADVERSARY, Judge
 from werewolf_solver.mansion.graph.nodes import Nodes, Strategies
 from werewolf_solver.mansion.graph.records import signed
-from werewolf_solver.mansion.graph.values import Room, at_the_end, told_liar, weigh_branches
+from werewolf_solver.mansion.graph.values import Room, at_the_end, is_reached, told_liar
 
 _PRICES = 10.0 ** -np.arange(3.0, 12.5, 0.5)
 
@@ -23,9 +23,7 @@ def thinned(
     Without a `measure` of that, the adversary is taken to know the world.
     """
     graph, nodes, room = judge.atlas.graph, judge.nodes, judge.room
-    reach = np.zeros(nodes.worlds[-1])
-    _spread(graph, nodes, plan, reach, room)
-    found, low, high = None, 0, len(_PRICES)
+    reach, found, low, high = judge.reach(plan), None, 0, len(_PRICES)
     while low < high:
         middle = (low + high) // 2
         trial = Strategies(plan.copy(), np.zeros(0))
@@ -37,32 +35,6 @@ def thinned(
         else:
             low = middle + 1
     return found
-
-
-@lean
-def _spread(graph: Graph, nodes: Nodes, plan: Floats, reach: Floats, room: Room) -> None:
-    """How much each world can matter: its chance if the adversary made every move at once."""
-    reach[0] = 1.0
-    for node, state in enumerate(nodes.state):
-        if not _is_reached(nodes, node, reach):
-            continue
-        weigh_branches(graph, state, plan[nodes.actions[node] :], room.branches)
-        for local in range(nodes.branches[node + 1] - nodes.branches[node]):
-            branch = graph.state_branches[state] + local
-            chance = room.branches[local] * graph.branch_copies[branch]
-            worlds = nodes.worlds[nodes.child[nodes.branches[node] + local]]
-            for at in range(graph.branch_entries[branch], graph.branch_entries[branch + 1]):
-                joint = graph.state_joints[state] + graph.entry_joint[at]
-                flow = min(1.0, reach[nodes.worlds[node] + graph.joint_world[joint]])
-                reach[worlds + graph.entry_world[at]] += chance * flow * graph.joint_share[joint]
-
-
-@inner
-def _is_reached(nodes: Nodes, node: int, reach: Floats) -> bool:
-    for world in range(nodes.worlds[node], nodes.worlds[node + 1]):
-        if reach[world] > 0.0:
-            return True
-    return False
 
 
 @lean
@@ -78,7 +50,7 @@ def _drop_moves(
 ) -> None:
     """From the end of the game back, keep the likeliest moves that a node cannot do without."""
     for node in range(len(nodes.state) - 2, -1, -1):
-        if not _is_reached(nodes, node, reach):
+        if not is_reached(nodes, node, reach):
             continue
         first, end = signed(nodes.worlds[node]), signed(nodes.worlds[node + 1])
         actions = slice(nodes.actions[node], nodes.actions[node + 1])

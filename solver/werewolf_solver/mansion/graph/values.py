@@ -177,3 +177,30 @@ def told(
             _told_village(graph, nodes, node, play, values, room)
         else:
             told_liar(graph, nodes, node, play, side, values, room)
+
+
+@lean
+def spread(graph: Graph, nodes: Nodes, plan: Floats, reach: Floats, room: Room) -> None:
+    """Fill in the chance of each world if the other sides made every move at once."""
+    reach[0] = 1.0
+    for node, state in enumerate(nodes.state):
+        if not is_reached(nodes, node, reach):
+            continue
+        weigh_branches(graph, state, plan[nodes.actions[node] :], room.branches)
+        for local in range(nodes.branches[node + 1] - nodes.branches[node]):
+            branch = graph.state_branches[state] + local
+            chance = room.branches[local] * graph.branch_copies[branch]
+            worlds = nodes.worlds[nodes.child[nodes.branches[node] + local]]
+            for at in range(graph.branch_entries[branch], graph.branch_entries[branch + 1]):
+                joint = graph.state_joints[state] + graph.entry_joint[at]
+                flow = min(1.0, reach[nodes.worlds[node] + graph.joint_world[joint]])
+                reach[worlds + graph.entry_world[at]] += chance * flow * graph.joint_share[joint]
+
+
+@inner
+def is_reached(nodes: Nodes, node: int, reach: Floats) -> bool:
+    """Whether any of a node's worlds is."""
+    for world in range(nodes.worlds[node], nodes.worlds[node + 1]):
+        if reach[world] > 0.0:
+            return True
+    return False

@@ -65,6 +65,7 @@ class _Writer:
         self._hear = cache(self._hear_outcome)
         self._hear_village = cache(self._hear_action)
         self._mixes = cache(self._list_mixes)
+        self._header = cache(self._read_header)
 
     def village_start(self) -> Iterator[Case]:
         """A row for each pattern of claims."""
@@ -110,7 +111,7 @@ class _Writer:
     def _rows(self, kind: str, node: int) -> list[list[int]]:
         return self._meaning.rows(f"{kind}_facts", self._nodes.state.item(node))
 
-    def _header(self, node: int) -> list[int]:
+    def _read_header(self, node: int) -> list[int]:
         return states.header_of(self._strategy.atlas.records, self._nodes.state.item(node))
 
     def _find_images(
@@ -266,6 +267,7 @@ def _shortened(read: dict[Facts, Exits], heard: dict[Facts, Exits]) -> dict[Fact
     return shorter
 
 
+@cache
 def _twins_left(twins: int, colouring: int, seats: int) -> int:
     colours = unpacked(colouring, seats if twins else 0)
     return twins & sum((colours[at] == colours[at - 1]) << at for at in range(1, len(colours)))

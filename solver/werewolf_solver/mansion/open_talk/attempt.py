@@ -31,6 +31,10 @@ _ITERATIONS, _MORE_ITERATIONS, _MOST_ROUNDS = 24, 3, 200
 _FEWEST_CLONES, _ENTRIES_PER_CLONE = 2000, 400
 _FAINT = 1e-3
 """Moves this much less likely than the likeliest are noise, and would only slow the search."""
+_LEAST_REACH = 1e-2
+"""After a graph's first round, the nodes that the plan reaches less often than this rest."""
+_MEASURING = 20
+"""The rest of a round costs about as much as so many iterations on the whole graph."""
 _PATIENCE = 3
 """A breadth is given up if it falls short of so many times what its last two rounds gained."""
 _LEAST_GROWTH = 3
@@ -123,11 +127,11 @@ class Attempt:
         if (learner := self._learner) is None:
             self._stuck = True
             return
-        iterations = _ITERATIONS + _MORE_ITERATIONS * self.rounds
-        learner.train(iterations, control)
+        iterations = (_ITERATIONS + _MORE_ITERATIONS * self.rounds) * (2 if self._secured else 1)
+        trained = learner.train(iterations, control)
         self.rounds += 1
         self.iterations += iterations
-        self.work += iterations * learner.entries
+        self.work += iterations * trained + _MEASURING * learner.entries
 
         play, judge = learner.average(min(_FAINT, 10 * aim.tolerance)), learner.judge
         if self.table.game.informed:
@@ -154,9 +158,12 @@ class Attempt:
             aim.room, control
         ):
             return
+        responses.append((best, best.value - float(floor[0])))
+        gap = min(best.value, aim.target + aim.tolerance) - secured
+        learner.focus(play, [response for response, _ in responses], min(_LEAST_REACH, 10 * gap))
         if learner.entries < MOST_ENTRIES and not control.stopped:
             most = max(_FEWEST_CLONES, learner.entries // _ENTRIES_PER_CLONE, learner.clones // 4)
-            learner.remember([*responses, (best, best.value - float(floor[0]))], most)
+            learner.remember(responses, most)
 
     def _prospect(self) -> float:
         """A guess at what more rounds on this graph can secure."""
