@@ -32,8 +32,9 @@ _AHEAD = 0.005
 _ROUNDING = 1e-14
 _PROOF_ROOM = 1e-7
 """A proof needs each plan to stay above the upper bound, or else to keep all moves that count."""
-_MOST_WORK = 6e10
-"""Entries times iterations, after which a run without a time limit ends: about ten minutes."""
+_MOST_WORK = 1.6e10
+"""Entries times iterations of the busier thread, after which a run without a time limit ends. With
+its tables, that is within ten minutes."""
 _MOST_ENTRIES = 45_000_000
 """Of all profiles that are still in training: under 4 GiB."""
 _MOST_AT_ONCE = 30_000_000
@@ -123,12 +124,15 @@ def improve(
     `reply` gives an upper bound. It is asked if there is none once every profile has a plan.
     """
 
-    def advance(attempt: Work, rounds: int, goal: float, rivals: float, room: int) -> None:
+    def advance(attempt: Work, rounds: int, goal: float, rivals: float, room: int) -> int:
+        before = attempt.work
         for _ in range(rounds):
             if attempt.is_open(goal, tolerance) and not control.stopped:
                 target = min(goal, attempt.upper) - tolerance
                 attempt.advance(Aim(target, min(target, rivals), tolerance, room), control)
+        return attempt.work - before
 
+    work = 0
     with ThreadPoolExecutor(_THREADS) as threads:
         while True:
             lower, upper = min(a.lower for a in every), min(a.upper for a in every)
@@ -144,7 +148,7 @@ def improve(
                     attempt.release()
             if upper - lower <= tolerance and all(attempt.has_plan for attempt in waiting):
                 break
-            if not waiting or control.stopped or _is_spent(every, control):
+            if not waiting or control.stopped or _is_spent(every, work, control):
                 break
             waiting.sort(key=attrgetter("has_plan", "lower"))
             whole = [attempt for attempt in waiting if attempt.gives_upper_bounds]
@@ -155,15 +159,16 @@ def improve(
             rounds = [min(4, largest // a.entries) if a.entries else 1 for a in batch]
             rivals = whole[0].lower if whole else 1.0
             room = _MOST_ENTRIES - sum(attempt.entries for attempt in every)
-            list(threads.map(partial(advance, goal=goal, rivals=rivals, room=room), batch, rounds))
+            a_turn = partial(advance, goal=goal, rivals=rivals, room=room)
+            work += max(threads.map(a_turn, batch, rounds))
         list(threads.map(lambda attempt: _finish(attempt, lower, upper, tolerance, exact), every))
 
 
-def _is_spent(every: Sequence[Work], control: Control) -> bool:
+def _is_spent(every: Sequence[Work], work: int, control: Control) -> bool:
     """Whether memory is used up, or the work that a run without a time limit may do."""
     if sum(attempt.entries for attempt in every) > _MOST_ENTRIES:
         return True
-    return control.time_limit is None and sum(attempt.work for attempt in every) > _MOST_WORK
+    return control.time_limit is None and work > _MOST_WORK
 
 
 def _finish(attempt: Work, lower: float, upper: float, tolerance: float, exact: bool) -> None:
