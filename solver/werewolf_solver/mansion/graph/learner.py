@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._run import Control
 from werewolf_solver.mansion.graph import first_moves, memory, search, training, values
 from werewolf_solver.mansion.graph.expand import Floats, Indices
@@ -74,9 +75,15 @@ class Judge:
         values.spread(self.atlas.graph, self.nodes, plan, found, self.room)
         return found
 
-    def respond(self, side: int, play: Strategies, floor: Floats | None = None) -> Response:
-        """A side's best response. `floor` is what one strategy of the side is known to get."""
+    def respond(
+        self, side: int, play: Strategies, floor: Floats | None = None, *, rough: bool = False
+    ) -> Response:
+        """A side's best response. `floor` is what one strategy of the side is known to get.
+
+        A `rough` one is cut short sooner. That serves to find where memory pays.
+        """
         searched = self._search(side, play, self.expected(side, play) if floor is None else floor)
+        searched.allowance[0] //= 8 if rough else 1
         value = search.best_response(self.atlas.graph, self.nodes, searched, 0, 0)
         return Response(value, searched)
 
@@ -113,6 +120,8 @@ class Learner:
         self._frozen = False
         self._training: Flags | None = None
         """The nodes that train, if some do not."""
+        self._resting: Floats | None = None
+        """What each world of the others is worth to the Village, if that has been given."""
         self._first: Indices | None = None
 
     def _settle(self, nodes: Nodes) -> None:
@@ -159,11 +168,14 @@ class Learner:
         self._totals, self._averaged = self._zeros(), 0
         self._training = ~self.nodes.shared
 
-    def focus(self, play: Strategies, responses: Iterable[Response], least: float) -> None:
+    def focus(
+        self, play: Strategies, worth: Floats, responses: Iterable[Response], least: float
+    ) -> None:
         """Train only the nodes that matter more than `least` to the plan, or to a best response.
 
-        The others keep to `play`, and count as ends of the game.
+        The others keep to `play`, and end a zero-sum game with each world's `worth` to the Village.
         """
+        self._resting = worth
         nodes, reach = self.nodes, self.judge.reach(play.plan)
         self._training = np.maximum.reduceat(reach, nodes.worlds[:-1]) > least
         for response in responses:
@@ -180,8 +192,11 @@ class Learner:
         chosen = np.flatnonzero(self._training).astype(np.uint32)
         part, ends = cut_short(nodes, chosen)
         worlds, learnt = positions(nodes.worlds, ends), [one.of(nodes, chosen) for one in whole]
-        sides = range(len(self._payoffs))
-        payoffs = np.array([self.judge.expected(side, self._now)[worlds] for side in sides])
+        if self._resting is None:
+            sides = range(len(self._payoffs))
+            payoffs = np.array([self.judge.expected(side, self._now)[worlds] for side in sides])
+        else:
+            payoffs = np.outer(ZERO_SUM[:, VILLAGE], self._resting[worlds])
         entries = self._iterate(part, learnt, payoffs, iterations, control)
         for one, trained in zip(whole, learnt, strict=True):
             one.put(nodes, chosen, trained)
@@ -235,6 +250,8 @@ class Learner:
         self._now, self._regrets = self._now.of(old, sources), self._regrets.of(old, sources)
         if self._training is not None:
             self._training = self._training[sources] | (old.shared[sources] & ~nodes.shared)
+        if self._resting is not None:
+            self._resting = self._resting[positions(old.worlds, sources)]
         self._settle(nodes)
 
 

@@ -28,7 +28,7 @@ _LEAST_SHARE_OF_GAP = 1e-6
 _OFF_PATH_WEIGHT = 0.01
 """Histories that the strategy reaches get memory first: a lower bound needs no others."""
 _LEADS_PER_CLONE = 40
-_OVERDRAFT = 1 << 20
+_OVERDRAFT = 1 << 18
 """Past its allowance, a search still bounds so many beliefs, without going deeper."""
 _GAP, _COST, _CHANCE = range(3)
 _NODE, _PARENT, _BRANCH, _BELIEF = range(4)

@@ -28,7 +28,7 @@ _MOST_WITH_SECRETS = 3_000_000
 """Of a whole graph where roles hide: the adversary's table grows with it, and must be written."""
 _SMALL_ENTRIES = 50_000
 _ITERATIONS, _MORE_ITERATIONS, _MOST_ROUNDS = 24, 3, 200
-_FEWEST_CLONES, _ENTRIES_PER_CLONE = 2000, 400
+_FEWEST_CLONES, _MOST_CLONES, _ENTRIES_PER_CLONE = 5000, 60_000, 35
 _FAINT = 1e-3
 """Moves this much less likely than the likeliest are noise, and would only slow the search."""
 _LEAST_REACH = 1e-2
@@ -36,7 +36,7 @@ _LEAST_REACH = 1e-2
 _MEASURING = 20
 """The rest of a round costs about as much as so many iterations on the whole graph."""
 _PATIENCE = 3
-"""A breadth is given up if it falls short of so many times what its last two rounds gained."""
+"""A breadth is given up if it falls short of so many times what its last three rounds gained."""
 _LEAST_GROWTH = 3
 """A broader graph has at least about so many times the entries."""
 
@@ -149,28 +149,27 @@ class Attempt:
             return
         if self._broader and len(self._secured) == 1 and self._take_whole(control):
             return
-        best = judge.respond(VILLAGE, play, floor)
+        best = judge.respond(VILLAGE, play, floor, rough=not self.gives_upper_bounds)
         if self.gives_upper_bounds and (best.value < self.upper or self.reply is None):
             self.upper = min(1.0, best.value)
             self.reply = Strategy(judge.atlas, judge.nodes, ADVERSARY, play.reply)
         closed = best.value - secured < aim.tolerance
-        if (closed or min(best.value, self._prospect()) < aim.needed) and self._broaden(
-            aim.room, control
-        ):
+        short = self.rounds > 1 and min(best.value, self._prospect()) < aim.needed
+        if (closed or short) and self._broaden(aim.room, control):
             return
         responses.append((best, best.value - float(floor[0])))
         gap = min(best.value, aim.target + aim.tolerance) - secured
-        learner.focus(play, [response for response, _ in responses], min(_LEAST_REACH, 10 * gap))
+        learner.focus(play, floor, [one for one, _ in responses], min(_LEAST_REACH, 10 * gap))
         if learner.entries < MOST_ENTRIES and not control.stopped:
-            most = max(_FEWEST_CLONES, learner.entries // _ENTRIES_PER_CLONE, learner.clones // 4)
-            learner.remember(responses, most)
+            most = min(_MOST_CLONES, learner.entries // _ENTRIES_PER_CLONE)
+            learner.remember(responses, max(_FEWEST_CLONES, most, learner.clones // 4))
 
     def _prospect(self) -> float:
         """A guess at what more rounds on this graph can secure."""
-        if len(self._secured) < 3:
+        if len(self._secured) < 5:
             return 1.0
         best = max(self._secured)
-        return best + _PATIENCE * (best - max(self._secured[:-2]))
+        return best + _PATIENCE * (best - max(self._secured[:-3]))
 
     def _take_whole(self, control: Control) -> bool:
         """Go straight on to the whole graph, if it is small."""
