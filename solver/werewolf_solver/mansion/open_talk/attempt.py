@@ -28,7 +28,7 @@ _MOST_WITH_SECRETS = 3_000_000
 """Of a whole graph where roles hide: the adversary's table grows with it, and must be written."""
 _SMALL_ENTRIES = 50_000
 _ITERATIONS, _MORE_ITERATIONS, _MOST_ROUNDS = 24, 3, 200
-_FEWEST_CLONES, _MOST_CLONES, _ENTRIES_PER_CLONE = 5000, 60_000, 35
+_FEWEST_CLONES, _MOST_CLONES, _ENTRIES_PER_CLONE = 2000, 60_000, 200
 _FAINT = 1e-3
 """Moves this much less likely than the likeliest are noise, and would only slow the search."""
 _LEAST_REACH = 1e-2
@@ -161,8 +161,9 @@ class Attempt:
         gap = min(best.value, aim.target + aim.tolerance) - secured
         learner.focus(play, floor, [one for one, _ in responses], min(_LEAST_REACH, 10 * gap))
         if learner.entries < MOST_ENTRIES and not control.stopped:
-            most = min(_MOST_CLONES, learner.entries // _ENTRIES_PER_CLONE)
-            learner.remember(responses, max(_FEWEST_CLONES, most, learner.clones // 4))
+            # Clones lengthen the tables, so only a profile that lasts gets many.
+            most = max(_FEWEST_CLONES, learner.entries // _ENTRIES_PER_CLONE, 2 * learner.clones)
+            learner.remember(responses, min(_MOST_CLONES, most))
 
     def _prospect(self) -> float:
         """A guess at what more rounds on this graph can secure."""
