@@ -27,7 +27,7 @@ Work = Attempt | calls.LastCall
 _THREADS = 2
 _FEW_PLAYERS = 6
 """Among more, a game in which roles hide is too large to solve whole."""
-_MOST_THINNING = 0.005
+_MOST_THINNING = 0.002
 _AHEAD = 0.005
 _ROUNDING = 1e-14
 _PROOF_ROOM = 1e-7
@@ -183,4 +183,4 @@ def _finish(attempt: Work, lower: float, upper: float, tolerance: float, exact: 
 
 def _room(gap: float, tolerance: float) -> float:
     """How far a lower bound may fall without opening a closed gap, or much widening an open one."""
-    return min(gap, tolerance - gap) / 2 if gap <= tolerance else min(gap / 30, _MOST_THINNING)
+    return min(gap, tolerance - gap) / 2 if gap <= tolerance else min(gap / 60, _MOST_THINNING)
