@@ -2,12 +2,13 @@
 
 The variants are CFR+ (Tammelin, 2014), discounted CFR (Brown and Sandholm, 2019), predictive CFR+
 (Farina, Kroer and Sandholm, 2021) and predictive discounted CFR+ (Xu and others, 2024). Players
-update in turn, and the prediction is the last instantaneous regret.
+update in turn, and the prediction is the last instantaneous regret. "damped" is the last of those
+with a prediction that counts for less (Meng and others, arXiv 2503.12770).
 
-A fifth, "restarted", goes on from its average whenever the gap has shrunk enough, or half of the
-run has passed without that. Its gap often falls geometrically, but it can stall. So the default,
-"auto", hands the regrets back and forth between it and PDCFR+ whenever progress is poor. On
-larger games, DCFR gets a trial too.
+"restarted" goes on from its average whenever the gap has shrunk enough, or half of the run has
+passed without that. Its gap often falls geometrically, but it can stall. So the default, "auto",
+hands the regrets back and forth between it and "damped" whenever progress is poor. On larger
+games, DCFR gets a trial too.
 """
 
 from dataclasses import replace
@@ -32,19 +33,20 @@ from werewolf_solver.engine.layout import BLOCK, Layout, layout_of
 from werewolf_solver.engine.response import counterfactual_reach, plans_of
 from werewolf_solver.engine.solution import Solution, better_halves, measured
 
-Variant: TypeAlias = Literal["cfr+", "dcfr", "pcfr+", "pdcfr+", "restarted", "auto"]
+Variant: TypeAlias = Literal["cfr+", "dcfr", "pcfr+", "pdcfr+", "damped", "restarted", "auto"]
 
 RULES: Final[dict[Variant, Rule]] = {
     "cfr+": Rule(alpha=0.0, negative=0.0, prediction=0.0, gamma=1.0),
     "dcfr": Rule(alpha=1.5, negative=0.5, prediction=0.0, gamma=2.0),
     "pcfr+": Rule(alpha=0.0, negative=0.0, prediction=1.0, gamma=2.0),
     "pdcfr+": Rule(alpha=2.3, negative=0.0, prediction=1.0, gamma=5.0),
+    "damped": Rule(alpha=2.0, negative=0.0, prediction=0.6, gamma=5.0),
     "restarted": Rule(alpha=0.0, negative=0.9, prediction=0.0, gamma=1.0, restart=0.4),
 }
 MAX_ITERATIONS = 1_000_000
 _SLICE_WORK = 100_000_000  # Sequences and entries visited between looks at the clock.
 _ROUNDING = 4e-16  # In units of the largest payoff, a smaller gap is noise.
-_OPENING = 200  # Iterations of PDCFR+, which finish most small games, before the first hand-over.
+_OPENING = 200  # Damped iterations, which finish most small games, before the first hand-over.
 _TRIAL_WORK = range(50_000, 5_000_000)
 _FIRST_REVIEW = 1500
 _GOOD_PROGRESS = 0.1  # A variant stays if it shrinks the gap by this while the iterations double.
@@ -78,7 +80,7 @@ class Learner:
         self.form = form
         self._review, self._gap_at_review = np.inf, 0.0
         if variant == "auto":
-            variant = "pdcfr+" if start is None else "restarted"
+            variant = "damped" if start is None else "restarted"
             self._review = float(_OPENING if start is None else _FIRST_REVIEW)
         self.rule = RULES[variant]
         self.exhausted = False  # Whether the gap is down to rounding error.
@@ -136,7 +138,7 @@ class Learner:
                 self._gap_at_review <= 1000 * _ROUNDING * self.unit
                 and self.iterations > _FIRST_REVIEW
             )
-            self.rule = RULES["pdcfr+" if self.rule.restart else "restarted"]
+            self.rule = RULES["damped" if self.rule.restart else "restarted"]
             self.state.average[:] = self.state.value[:] = 0.0
             np.maximum(self.state.regret, 0.0, out=self.state.regret)
             self._run[AGE], self._run[RESTART_GAP] = 0.0, np.inf
