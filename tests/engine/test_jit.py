@@ -124,3 +124,13 @@ def test_a_callee_can_allocate_and_raise_and_leaks_nothing():
 def test_python_cannot_call_an_inner_kernel():
     with pytest.raises(TypeError, match="only a kernel can call _depth"):
         _depth(4)
+
+
+def test_a_cached_callee_is_also_cached_for_python(run, tmp_path):
+    callee = "import numpy as np" + CALLEE.replace(
+        "return {}", "print('called'); return np.arange(2)"
+    )
+    (tmp_path / "callee.py").write_text(callee)
+    (tmp_path / "caller.py").write_text(CALLER + "print(offset())")
+    results = ["called", "[1", "2]", "called", "[0", "1]"]
+    assert (run(), run()) == (["compiling", *results], results)

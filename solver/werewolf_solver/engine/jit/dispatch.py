@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any
 
 from numba.core import compiler, typed_passes, types, untyped_passes
+from numba.core.environment import Environment
 from numba.core.registry import CPUDispatcher
 
 from werewolf_solver._collector import uncollected
@@ -92,7 +93,10 @@ class Entry(CPUDispatcher):  # type: ignore[misc]
     def _link(self, kinds: tuple[Any, ...], _returned: Any) -> Any:
         self._callee.compile(kinds)
         part = self._callee.overloads[tuple(kinds)]
-        function, environment = part.fndesc, part.environment
+        # The wrapper's constants stay apart from the callee's, of which callers cache a copy.
+        function = copy.copy(part.fndesc)
+        function.env_name += ".wrapper"
+        environment = Environment.from_fndesc(function)
         context = self.targetctx.subtarget(
             enable_nrt=part.target_context.enable_nrt, fndesc=function, environment=environment
         )
@@ -102,4 +106,8 @@ class Entry(CPUDispatcher):  # type: ignore[misc]
                 whole, function, environment, part.call_helper, release_gil=True
             )
         entry = context.get_executable(whole, function, environment)
-        return part._replace(library=whole, entry_point=entry, type_annotation="", metadata={})
+        result = part._replace(library=whole, entry_point=entry, type_annotation="", metadata={})
+        result = result._replace(fndesc=function, environment=environment)
+        for used in result._find_referenced_environments():
+            whole.codegen.set_env(used.env_name, used)
+        return result
