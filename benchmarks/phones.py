@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -31,7 +32,7 @@ from werewolf_solver.table.mansion.adviser import Adviser
 from werewolf_solver.table.mansion.practice import Coach
 from werewolf_solver.web.mansion import picks_for
 
-_POLL = 0.4
+_POLL = 0.05
 _TYPING = 10
 _LONG_SOLVE = {"game": "mansion", "talk": "private"}
 
@@ -79,13 +80,11 @@ def peak_memory(server, done):
 
 
 def cpu_seconds(server):
-    return sum(sum(one.cpu_times()[:4]) for one in own_processes(server)[1:]) + sum(
-        server.cpu_times()[:2]
-    )
+    return Counter({one.pid: sum(one.cpu_times()[:2]) for one in own_processes(server)})
 
 
 def follow(server, url, scripts, spread, pool):
-    """Each answer's seconds, and the CPU seconds of each event."""
+    """Each answer's seconds, and each event's CPU seconds: in all, and in the busiest process."""
     connect = partial(httpx.Client, base_url=url, follow_redirects=True, timeout=600)
     designer, *phones = (connect(trust_env=False) for _ in range(10))
     table = re.search(r"/table/\w+", designer.get("/").text)[0]
@@ -100,11 +99,12 @@ def follow(server, url, scripts, spread, pool):
             before, delays = cpu_seconds(server), [dice.uniform(0, spread) for _ in phones]
             urls, times = zip(*pool.map(tap, phones, urls, fields, delays), strict=True)
             seconds += times
-            events.append(cpu_seconds(server) - before)
-    return np.array(seconds), np.array(events)
+            spent = (cpu_seconds(server) - before).values()
+            events.append((sum(spent), max(spent)))
+    return np.array(seconds), *np.transpose(events)
 
 
-def main(folder, games="2", spread="3"):
+def main(folder, games="3", spread="3"):
     adviser = Adviser.read(Path(folder))
     scripts = [script(adviser, seed) for seed in range(int(games))]
     with tempfile.TemporaryDirectory() as home, ThreadPoolExecutor(10) as pool:
@@ -115,18 +115,22 @@ def main(folder, games="2", spread="3"):
         memory = pool.submit(peak_memory, server, done)
         try:
             url = server.stdout.readline().split()[-1]
-            seconds, events = follow(server, url, scripts, float(spread), pool)
+            seconds, totals, busiest = follow(server, url, scripts, float(spread), pool)
         finally:
             done.set()
             server.terminate()
             server.wait()
     print(f"{len(seconds)} answers, with a load average of {psutil.getloadavg()[0]:.1f}")
     print(f"within 3 s: {np.mean(seconds <= 3):.1%}")
-    for name, values in (("an answer, wall", seconds), ("nine answers, CPU", events)):
+    for name, values in {
+        "an answer, wall": seconds,
+        "nine answers, CPU": totals,
+        "nine answers, CPU of the busiest process": busiest,
+    }.items():
         median, high, most = np.percentile(values, [50, 95, 100])
         print(f"{name}: median {median:.2f} s, 95% within {high:.2f} s, longest {most:.2f} s")
-    print(f"CPU for an answer: {events.sum() / len(seconds):.2f} s on average")
-    print("CPU by event:", " ".join(f"{one:.1f}" for one in events))
+    print(f"CPU for an answer: {totals.sum() / len(seconds):.2f} s on average")
+    print("CPU by event:", " ".join(f"{one:.1f}" for one in totals))
     print(f"peak memory without the solve: {memory.result():.2f} GiB")
 
 

@@ -15,11 +15,13 @@ PATIENCE = 600
 MARKUP = '<img src=x onerror=alert(1)> {{7*7}} "&amp'
 
 _MAIN = """
+import secrets
 from functools import partial
 from werewolf_solver.__main__ import main
 from werewolf_solver.web import limits, server
 from werewolf_solver.web.limits import Allowance
 limits.Limits = partial(limits.Limits, {limits})
+secrets.randbits = lambda bits: 3  # The seed of every game.
 if {shared}:  # As on an address that other machines can reach.
     server.is_private = lambda address: False
 main()

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from itertools import chain
 
 import pytest
 
@@ -59,9 +60,9 @@ class Hand:
     def gone(self, selector):
         expect(self.page.locator(selector)).to_have_count(0, timeout=1000 * PATIENCE)
 
-    def sees(self, text):
-        main = self.page.locator("body")
-        expect(main).to_contain_text(text, use_inner_text=True, timeout=1000 * PATIENCE)
+    def sees(self, text, seconds=90):
+        body = self.page.locator("body")
+        expect(body).to_contain_text(text, use_inner_text=True, timeout=1000 * seconds)
 
     def button(self, name):
         return self.page.get_by_role("button", name=name).first
@@ -223,7 +224,7 @@ def test_a_duel_from_any_score_in_two_tabs_and_by_keyboard(hand, folders, run_so
     hand.sees("You win the match, 2-0.")
 
 
-def test_practice_with_its_reviews_and_cribs(hand):
+def test_practice_with_its_reviews_and_cribs(hand, folders, run_solve):
     page = hand.page
     hand.follow("Practice")
     hand.follow("short")
@@ -234,7 +235,10 @@ def test_practice_with_its_reviews_and_cribs(hand):
     while page.get_by_role("button", name="Torch").count():
         hand.tap("Torch")
     hand.sees("Your costliest moves")
-    assert re.search(r"You: Torch, .*\nBetter: |No mistakes", page.locator("#review").inner_text())
+    played = run_solve("play", folders[1], "--seed", 3, stdin="torch\n" * len(hand.log())).out
+    printed = re.findall(r"Torch was worth (.*)%, Shield (.*)%", played)
+    shown = page.locator(".mistakes data").evaluate_all("all => all.map((one) => one.value)")
+    assert printed and [f"{100 * float(one):.2f}" for one in shown] == [*chain(*printed)]
 
     hand.follow("Games")
     hand.follow("A Mansion for 5")
@@ -269,7 +273,7 @@ def test_building_cancelling_comparing_and_downloading_decks(hand, server, tmp_p
     hand.sees("has 6 against 6")
     page.get_by_label("Werewolves", exact=True).fill("2")
     hand.button("Solve for 9 players").click()
-    hand.sees("The Village can be sure of")
+    hand.sees("The Village can be sure to win", PATIENCE)
     solvers = server.solvers()
     assert len(solvers) == 1
     hand.tap("Cancel")
@@ -289,7 +293,6 @@ def test_building_cancelling_comparing_and_downloading_decks(hand, server, tmp_p
     page.get_by_label("Its name").fill(MARKUP)
     hand.tap("Solve for 5 players")
     hand.sees("Compared with your last deck")
-    hand.rest()
     own = {"cards": {MARKUP: {"like": "Villager"}}}
     old, new = (solve("mansion4", keys)["village_guarantee"]["lower"] for keys in ({}, own))
     row = page.locator("#comparison tr").last

@@ -1,20 +1,27 @@
 """The server over HTTP: who may ask, bad requests, limits, and processes."""
 
+import asyncio
+import os
 import re
 import shutil
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 import segno
+from msgspec.structs import replace
 
 from serving import MARKUP, Phone, are_gone, refusal, until
 from werewolf_models.config import GAMES, config_keys, make_config
+from werewolf_models.errors import TooLargeError
 from werewolf_models.presets import descriptions, preset
-from werewolf_solver.web import knobs, server, words
-from werewolf_solver.web.limits import Limits
+from werewolf_solver.web import games, knobs, server, words
+from werewolf_solver.web.limits import Allowance, Limits
+from werewolf_solver.web.worker import Worker
 
 DUEL = "short"
 LONG = {"game": "mansion", "talk": "private"}
@@ -28,7 +35,7 @@ def shared(serve):
 
 @pytest.fixture(scope="module")
 def local(serve, folders):
-    return serve(*reversed(folders), limits="games_each=3, jobs=2, running_jobs=1")
+    return serve(*reversed(folders), limits="games_each=3, jobs=2, running_jobs=1, advisers=1")
 
 
 def test_only_loopback_goes_without_a_token(local):
@@ -119,6 +126,7 @@ def test_a_request_that_comes_twice_counts_once(local):
 def test_bad_requests_are_refused_by_name_and_change_nothing(local):
     phone = Phone(local)
     game, five = phone.start(DUEL).url, f"/table/{phone.deck('A Mansion for 5')}"
+    clash = {"game": "mansion", "vote": "counted", "analysis": "three_sided"}
     twins = {"own.0.name": "Elder", "own.0.like": "Fox", "own.1.name": "elder"}
     for url, fields, status, cause in [
         (game, {}, 400, "revision"),
@@ -132,6 +140,7 @@ def test_bad_requests_are_refused_by_name_and_change_nothing(local):
         (five, {"card": "Knight", "seat": 0}, 422, "no 'Knight'"),
         (five, {"card": "Seer", "seat": 5}, 422, "which of the players"),
         ("/decks", {"game": "mansion", "werewolves": 6}, 422, "has 6 against 6"),
+        ("/decks", clash, 422, "cannot go with “Each side for itself: yes”"),
         ("/decks", {"game": "mansion", "villagers": 900}, 422, "906 players"),
         ("/decks", {"game": "mansion", **twins}, 422, "Two of your cards"),
         ("/decks", {"game": "duel", "days": 900}, 422, "200"),
@@ -162,10 +171,10 @@ def test_no_request_names_a_path(local, folders):
 
 def test_saved_games_have_a_limit(local):
     phone = Phone(local)
-    games = [phone.start(DUEL).url for _ in range(3)]
+    saved = [phone.start(DUEL).url for _ in range(3)]
     status, message = refusal(phone.start(DUEL))
     assert (status, "at most 3 games" in message) == (429, True)
-    phone.post(f"{games[0]}/delete")
+    phone.post(f"{saved[0]}/delete")
     assert phone.start(DUEL).status_code == 200
 
 
@@ -190,6 +199,26 @@ def test_a_solve_is_stopped_at_its_limits(serve, allowance, cause):
     phone = Phone(tight)
     assert f"{cause} limit" in phone.settled(phone.post("/decks", data=LONG).url).text
     assert tight.workers() == []
+
+
+def test_workers_that_share_memory_give_up_caches_before_work():
+    async def run():
+        crew = []
+        idle, busy = (Worker(Allowance(600, 0.25), crew) for _ in range(2))
+        hold = "import sys, time; sys.kept = b'x' * ({} << 20); time.sleep(1)".format
+        try:
+            await idle.call(partial(exec, hold(150)))
+            first = psutil.Process(await idle.call(os.getpid))
+            await busy.call(partial(exec, hold(150)))
+            assert are_gone([first])
+            with pytest.raises(TooLargeError, match=r"memory limit of 0\.25 GiB"):
+                await busy.call(partial(exec, hold(300)))
+            assert await idle.call(partial(abs, -1)) == 1
+        finally:
+            await asyncio.gather(*(one.end() for one in crew))
+
+    with ThreadPoolExecutor() as pool:  # A browser's tests may hold this thread's event loop.
+        pool.submit(asyncio.run, run()).result()
 
 
 def test_a_game_takes_entries_while_its_solve_outlasts_every_kind_of_stop(serve):
@@ -245,6 +274,18 @@ def test_the_builder_has_a_control_for_every_key_and_holds_every_preset():
         assert knobs.config_from(form) == config
 
 
+def test_a_choice_counts_only_under_the_pick_that_brings_it_up():
+    config = make_config({"game": "mansion", "knight_claims_on": "never", "mediums": 0})
+    game = games.Game(title="", config=config, practice=False, seed=0, names=tuple("ABCDEFGH"))
+    for picks in ([1] + [0] * 7, [7]):
+        game = replace(game, steps=(*game.steps, games.step(game, None, 0, picks)))
+    look, first, *seconds = games.board(game, None).asks[0].choices
+    assert [choice.needs for choice in seconds] == [(1, at) for at in range(1, 8)]
+    picks = [look.options.index("G"), first.options.index("A"), *[1] * len(seconds)]
+    game = replace(game, steps=(*game.steps, games.step(game, None, 0, picks)))
+    assert games.board(game, None).log[-1] == "A looks at G; shortlist A; shortlist B"
+
+
 def test_rounding_never_claims_more_than_is_known():
     assert [words.percent(p) for p in (0, 1e-5, 0.5, 1 - 1e-5, 1)] == [
         *("0.0%", "<0.1%", "50.0%", ">99.9%", "100.0%")
@@ -262,6 +303,6 @@ def test_the_manual_states_the_limits():
         f"{limits.idle_days} days",
         f"{limits.jobs}, of which {limits.running_jobs} run",
         f"{limits.search_seconds:g} s",
-        f"{limits.advice.seconds:g} s and {limits.advice.gibibytes:g} GiB",
+        f"{limits.advice.seconds:g} s each, and {limits.advice.gibibytes:g} GiB",
     ):
         assert figure in page

@@ -23,12 +23,8 @@ from werewolf_solver.web.limits import LimitError
 from werewolf_solver.web.shelf import Deck, digest
 from werewolf_solver.web.site import Visit, endpoint, page, see
 from werewolf_solver.web.store import SavedGame
-from werewolf_solver.web.worker import Worker, WorkError
+from werewolf_solver.web.worker import WorkError
 
-_NAMES = (
-    *("Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ivy", "Jo", "Kit", "Lu", "Max"),
-    *("Ned", "Oz", "Pam", "Quin", "Ray", "Sue", "Tom", "Una", "Val", "Wes", "Xi", "Yan", "Zoe"),
-)
 _LONGEST_NAME = 60
 _MOST_CHOICES = 1000
 _NO_CARD = "-"
@@ -93,8 +89,9 @@ def _new_game(visit: Visit, deck: Deck, practice: bool) -> Game:
         other = "The solver" if practice else "They"
         return replace(game, names=(_name(visit, 0, "You"), _name(visit, 1, other)))
     seats = range(len(cards(config)))
-    names = [_name(visit, at, _NAMES[at] if practice else f"Player {at + 1}") for at in seats]
-    game = replace(game, names=start_record(config, names).names)
+    if not practice:
+        names = [_name(visit, at, f"Player {at + 1}") for at in seats]
+        game = replace(game, names=start_record(config, names).names)
     if "card" not in visit.form:
         raise InputError("Say which card you hold, or that you hold none.")
     if visit.form["card"] == _NO_CARD:
@@ -128,11 +125,6 @@ def _saved(visit: Visit) -> SavedGame:
     raise HTTPException(404, "This browser has no such game.")
 
 
-def _thinker(visit: Visit, game: Game) -> Worker:
-    """The Duel's advice is only looked up."""
-    return visit.site.entries if isinstance(game.config, DuelConfig) else visit.site.advice
-
-
 async def _show(visit: Visit) -> Response:
     site, saved = visit.site, _saved(visit)
     deck = site.shelf.deck(saved.game.config)
@@ -143,7 +135,7 @@ async def _show(visit: Visit) -> Response:
     async def find(work: Callable[[Game, Source], object], source: Source) -> bool:
         """Whether the work is done. Its answer or its failure is then among the values."""
         question = partial(work, saved.game, source)
-        if task := await site.answer(saved.id, _thinker(visit, saved.game), question):
+        if task := await site.answer(saved.id, question):
             try:
                 values[work.__name__] = task.result()
             except (InputError, WorkError) as error:
@@ -192,7 +184,7 @@ async def _step(visit: Visit, game: Game) -> str:
     if game.practice and (source is None or game.opening is None):
         raise InputError("The game has not begun yet.")
     picks = [visit.number(f"pick{at}", -1) for at in range(_MOST_CHOICES)]
-    worker = _thinker(visit, game) if game.practice else site.entries
+    worker = site.adviser(game) if game.practice else site.entries
     return await worker.call(partial(games.step, game, source, visit.number("ask"), picks))
 
 

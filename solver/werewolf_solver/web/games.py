@@ -94,9 +94,10 @@ def step(game: Game, source: Source | None, ask: int, picks: Picks) -> str:
         raise InputError("That cannot be entered now.")
     choices = asks[ask].choices
     picks = [*picks, *[-1] * len(choices)][: len(choices)]
-    for choice, pick in zip(choices, picks, strict=True):
-        applies = choice.needs is None or any(picks[at] == one for at, one in choice.needs)
-        if applies and not 0 <= pick < len(choice.options):
+    for at, choice in enumerate(choices):
+        if choice.needs is not None and picks[choice.needs[0]] != choice.needs[1]:
+            picks[at] = 0  # The page has put it away, with whatever was picked in it.
+        elif not 0 <= picks[at] < len(choice.options):
             raise InputError(f"Pick one option under \u201c{choice.label}\u201d.")
     return sitting.step(ask, picks)
 

@@ -131,7 +131,7 @@ class Jobs:
     async def _run(
         self, key: tuple[str, str], work: Callable[[], None], progress: Progress
     ) -> None:
-        worker = Worker(self._limits.job, background=True)
+        worker = Worker(self._limits.job, [], background=True)
         async with self._room:
             progress.began = time.monotonic()
             try:

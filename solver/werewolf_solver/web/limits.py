@@ -41,5 +41,6 @@ class Limits:
     search_seconds: float = 300
     """A search stops by itself then, with true bounds, and has the rest of `job` to save them."""
     job: Allowance = field(default_factory=_for_a_job)
-    entry: Allowance = field(default=Allowance(60, 0.6))
-    advice: Allowance = field(default=Allowance(600, 1.25))
+    advisers: int = 2
+    advice: Allowance = field(default=Allowance(600, 1.75))
+    """The advisers and the worker for entries have this memory between them."""

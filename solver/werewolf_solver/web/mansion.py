@@ -47,15 +47,15 @@ def _adviser(config: MansionConfig, source: Source | None) -> Adviser:
 
 def _choices(fields: Sequence[Field], defaults: bool) -> Iterator[Choice]:
     for at, field in enumerate(fields):
-        needs = [
+        givers = (
             (place, option)
             for place, earlier in enumerate(fields[:at])
             for option, one in enumerate(earlier.options)
             if field.needs in one.facts
-        ]
+        )
         labels = [option.label for option in field.options]
         default = 0 if len(labels) == 1 or (defaults and not field.options[0].facts) else None
-        yield Choice(field.label, labels, default, None if field.needs is None else needs)
+        yield Choice(field.label, labels, default, next(givers, None))
 
 
 def picks_for(forms: Sequence[Form], entry: Entry) -> tuple[int, list[int | None]] | None:
@@ -197,13 +197,15 @@ class ForPractice(_Mansion):
     def __init__(self, game: Game, source: Source | None) -> None:
         super().__init__(game, source)
         self._coach = Coach(self.adviser)
+        if game.opening is not None:
+            self.game = msgspec.structs.replace(game, names=self._played.names)
 
     @property
     def _played(self) -> Practice:
         return Practice.from_json((self.game.opening or "", *self.game.steps)[-1].encode())
 
     def opening(self) -> str:
-        return self._coach.start(self.game.card, self.game.names, self.game.seed).to_json().decode()
+        return self._coach.start(self.game.card, seed=self.game.seed).to_json().decode()
 
     def board(self) -> Board:
         played = self._played

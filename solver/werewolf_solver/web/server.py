@@ -5,8 +5,9 @@ import ipaddress
 import os
 import socket
 import sqlite3
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
+from importlib import resources
 
 import psutil
 import uvicorn
@@ -15,8 +16,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Mount
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Route
 
 from werewolf_models.errors import InputError, quoted
 from werewolf_solver.formats.text import reason
@@ -27,6 +27,7 @@ from werewolf_solver.web.site import Site, page
 from werewolf_solver.web.worker import WorkError
 
 _STATUSES = {LimitError: 429, InputError: 422, WorkError: 503, OSError: 503, sqlite3.Error: 503}
+_STATIC = {"page.js": "text/javascript", "style.css": "text/css", "icon.svg": "image/svg+xml"}
 _GRACE_SECONDS = 2
 
 
@@ -85,6 +86,11 @@ async def _refuse(request: Request, error: Exception) -> Response:
     return page("refusal", status, message=message)
 
 
+def _static(name: str, kind: str) -> Callable[[Request], Response]:
+    content = (resources.files(__package__) / "static" / name).read_bytes()
+    return lambda _: Response(content, media_type=kind)
+
+
 def application(site: Site, hosts: Collection[str], token: str | None) -> Starlette:
     """The whole page. It closes the site when it stops."""
 
@@ -96,9 +102,9 @@ def application(site: Site, hosts: Collection[str], token: str | None) -> Starle
         yield
         await site.close()
 
-    static = Mount("/static", StaticFiles(packages=[(__package__, "static")]))
+    static = [Route(f"/static/{name}", _static(name, kind)) for name, kind in _STATIC.items()]
     app = Starlette(
-        routes=[*game_pages.ROUTES, *deck_pages.ROUTES, static],
+        routes=[*game_pages.ROUTES, *deck_pages.ROUTES, *static],
         middleware=[Middleware(Guard, hosts=hosts, token=token)],
         exception_handlers=dict.fromkeys((HTTPException, *_STATUSES), _refuse),
         lifespan=lifespan,

@@ -11,6 +11,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse
 
+from werewolf_models.config import DuelConfig
+from werewolf_models.mansion.deck import dealt
 from werewolf_solver.web import games, words
 from werewolf_solver.web.guard import read_form
 from werewolf_solver.web.jobs import Jobs
@@ -33,7 +35,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals["words"] = words
-_TEMPLATES.filters["percent"] = words.percent
+_TEMPLATES.filters.update(percent=words.percent, refusal=words.refusal)
 
 
 def page(template: str, status: int = 200, /, **values: object) -> HTMLResponse:
@@ -54,10 +56,12 @@ class Site:
         self.shelf = Shelf(folders, cache, limits.results)
         self.store = Store(data, limits)
         self.jobs = Jobs(self.shelf, self.store, limits)
-        self.entries, self.advice = Worker(limits.entry), Worker(limits.advice)
+        self._crew: list[Worker] = []
+        self.entries = Worker(limits.advice, self._crew)
+        self._advisers = [Worker(limits.advice, self._crew) for _ in range(limits.advisers)]
         self._answers: dict[str, tuple[str, asyncio.Task[Any]]] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
-        self._warm: set[tuple[Worker, games.Source | None]] = set()
+        self._warm: set[games.Source | None] = set()
 
     async def close(self) -> None:
         """End every process."""
@@ -65,15 +69,33 @@ class Site:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, self.jobs.close(), return_exceptions=True)
-        await asyncio.gather(self.entries.end(), self.advice.end(), return_exceptions=True)
+        await asyncio.gather(*(one.end() for one in self._crew), return_exceptions=True)
         self.store.close()
+
+    def adviser(self, game: games.Game) -> Worker:
+        """The worker that thinks about a game. The Duel's advice is only looked up.
+
+        The phones of one table share two solves, the Village's and the liars'. Each stays with
+        one worker, so that it is made once, and the two are made side by side.
+        """
+        if isinstance(game.config, DuelConfig):
+            return self.entries
+        table = digest(game.seed if game.practice else game.steps[:1])
+        lies = any(card.lies and card.name == game.card for card in dealt(game.config))
+        return self._advisers[(int(table, 16) + lies) % len(self._advisers)]
 
     def warm_up(self, deck: Deck) -> None:
         """Have the workers get ready for a deck, while the players are still typing their names."""
-        for worker, source in ((self.entries, None), (self.advice, self.shelf.source(deck))):
-            if deck.game == "mansion" and deck.playable and (worker, source) not in self._warm:
-                self._warm.add((worker, source))
-                self._begin(worker.call(partial(games.warm_up, deck.config, source)))
+
+        async def in_turn() -> None:  # So that kernels are compiled once.
+            await self.entries.call(partial(games.warm_up, deck.config, None))
+            for worker in self._advisers if source else ():
+                await worker.call(partial(games.warm_up, deck.config, source))
+
+        source = self.shelf.source(deck)
+        if deck.game == "mansion" and deck.playable and source not in self._warm:
+            self._warm.add(source)
+            self._begin(in_turn())
 
     def _begin(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Work that outlasts its request. Nobody may be left to hear of its failure."""
@@ -83,9 +105,7 @@ class Site:
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
         return task
 
-    async def answer(
-        self, subject: str, worker: Worker, question: "partial[T]"
-    ) -> "asyncio.Task[T] | None":
+    async def answer(self, subject: str, question: "partial[T]") -> "asyncio.Task[T] | None":
         """The finished work on a question, or None while it goes on.
 
         Only the last question about a subject is kept. An earlier one is dropped unless begun.
@@ -98,7 +118,7 @@ class Site:
             def wanted() -> bool:
                 return subject in self._answers and self._answers[subject][1] is task
 
-            task = self._begin(worker.call(question, wanted=wanted))
+            task = self._begin(self.adviser(game).call(question, wanted=wanted))
         self._answers[subject] = name, task
         if len(self._answers) > _MOST_ANSWERS:
             del self._answers[next(iter(self._answers))]

@@ -13,8 +13,8 @@ class Choice(msgspec.Struct, frozen=True):
     label: str
     options: Sequence[str]
     default: int | None = None
-    needs: Sequence[tuple[int, int]] | None = None
-    """It applies only once one of these options of earlier choices is picked."""
+    needs: tuple[int, int] | None = None
+    """It applies only once this earlier choice has this pick."""
 
 
 class Ask(msgspec.Struct, frozen=True):

@@ -1,6 +1,7 @@
 """Decks, results and chances in words, for someone who knows Werewolf and no game theory."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -29,6 +30,23 @@ def span(lower: float, upper: float) -> str:
     if high >= 1 > low:
         return f"at least {low:.2%}"
     return f"{low:.2%}" if low == high else f"{low:.2%} to {high:.2%}"
+
+
+def refusal(message: str) -> str:
+    """A message that was written for the command line, as a sentence in the builder's words."""
+    if message.endswith((".", "?")):
+        return message
+
+    def named(found: re.Match[str]) -> str:
+        key, value = found[1], found[2]
+        if key not in LABELS or not (value or "_" in key):
+            return found[0]
+        knob = LABELS[key]
+        known = value in (knob.options or knob.values)
+        return f"\u201c{knob.label}{f': {_setting(key, value).lower()}' if known else ''}\u201d"
+
+    text = re.sub(r"'[^']*'|\b(\w+)(?: ?= ?(\w+))?", named, message)
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 def contents(config: Config) -> str:
@@ -137,7 +155,7 @@ class Findings(NamedTuple):
 
 def guarantee(lower: float, upper: float) -> Figure:
     """Bounds on the Village's guarantee."""
-    return Figure("The Village can be sure of", lower, upper)
+    return Figure("The Village can be sure to win", lower, upper)
 
 
 def findings(config: Config, result: Mapping[str, Any]) -> Findings:

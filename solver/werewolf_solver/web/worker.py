@@ -11,6 +11,7 @@ import queue
 import signal
 import sys
 import threading
+import time
 import traceback
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
@@ -49,6 +50,12 @@ def _family(pid: int) -> list[psutil.Process]:
     return []
 
 
+def _size(pid: int) -> int:
+    with suppress(psutil.Error):
+        return sum(process.memory_info().rss for process in _family(pid))
+    return 0
+
+
 def _kill(pid: int) -> None:
     for process in _family(pid):
         with suppress(psutil.Error):
@@ -56,10 +63,15 @@ def _kill(pid: int) -> None:
 
 
 class Worker:
-    """Starts its process when first called. One in the `background` yields the processor."""
+    """Starts its process when first called. One in the `background` yields the processor.
 
-    def __init__(self, allowance: Allowance, background: bool = False) -> None:
-        self._allowance, self._background = allowance, background
+    It joins a `crew`, whose members share the memory of their allowance.
+    """
+
+    def __init__(self, allowance: Allowance, crew: list["Worker"], background: bool = False):
+        crew.append(self)
+        self._allowance, self._crew, self._background = allowance, crew, background
+        self._weighed = 0.0
         self._process: Process | None = None
         self._turn = asyncio.Lock()
 
@@ -96,7 +108,7 @@ class Worker:
             )
         exchange = asyncio.create_task(_exchange(self._process, function, progress))
         try:
-            await self._watch(self._process.pid, exchange)
+            await self._watch(exchange)
             answer: T | InputError = exchange.result()
         except BaseException:
             exchange.cancel()
@@ -107,18 +119,26 @@ class Worker:
             raise answer
         return answer
 
-    async def _watch(self, pid: int, exchange: asyncio.Task[Any]) -> None:
-        seconds, gibibytes = self._allowance
-        now = asyncio.get_running_loop().time
-        deadline = now() + seconds
-        while not (await asyncio.wait([exchange], timeout=_WATCH_SECONDS))[0]:
-            if now() > deadline:
+    async def _watch(self, exchange: asyncio.Task[Any]) -> None:
+        seconds = self._allowance.seconds
+        deadline = time.monotonic() + seconds
+        while not exchange.done():
+            if time.monotonic() > deadline:
                 raise TooLargeError(f"This was stopped at its time limit of {seconds:g} seconds.")
-            with suppress(psutil.Error):
-                if sum(one.memory_info().rss for one in _family(pid)) > gibibytes * GIBIBYTE:
-                    raise _MemoryLimitError(
-                        f"This was stopped at its memory limit of {gibibytes:.3g} GiB."
-                    )
+            if time.monotonic() - self._weighed >= _WATCH_SECONDS:
+                await self._weigh()
+            await asyncio.wait([exchange], timeout=_WATCH_SECONDS)
+
+    async def _weigh(self) -> None:
+        """If the crew is too large, an idle one goes, as it holds only caches; else the largest."""
+        self._weighed, most = time.monotonic(), self._allowance.gibibytes
+        sizes = {one: _size(one._process.pid) for one in self._crew if one._process is not None}
+        if sum(sizes.values()) > most * GIBIBYTE:
+            victim = max(sizes, key=lambda one: (not one._turn.locked(), sizes[one]))
+            if victim is self:
+                raise _MemoryLimitError(f"This was stopped at its memory limit of {most:.3g} GiB.")
+            if not victim._turn.locked():
+                await victim.end()
 
 
 async def _exchange(process: Process, function: object, progress: Callable[[str], None]) -> Any:

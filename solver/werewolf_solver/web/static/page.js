@@ -2,7 +2,6 @@
 // and brings in whatever has changed: a region is replaced when its `data-live` differs.
 "use strict";
 
-const POLL_MS = 400;
 const RETRY_MS = 2000;
 const DOUBLE_TAP_MS = 450;
 const OFFLINE = "The laptop does not answer. Nothing is lost: try again once it is back.";
@@ -43,6 +42,7 @@ function say(message, secret = false) {
 // Drafts
 
 const fields = (form) => all("input:not([type=hidden]), select", form);
+const option = (form, at, pick) => form.querySelector(`[name=pick${at}][value="${pick}"]`);
 const isTicked = (field) => field.type === "radio" || field.type === "checkbox";
 
 function changed(form) {
@@ -61,9 +61,9 @@ function restore(form) {
 }
 
 function arrange(form) {
+  form.classList.toggle("advised", kept("sessionStorage", "advised") === form.dataset.draft);
   for (const choice of all("[data-needs]", form)) {
-    choice.hidden = !JSON.parse(choice.dataset.needs).some(([at, option]) =>
-      form.querySelector(`.choice:not([hidden]) [name=pick${at}][value="${option}"]:checked`));
+    choice.hidden = !option(form, ...JSON.parse(choice.dataset.needs)).checked;
   }
   for (const total of all("[data-players]", form)) {
     const own = all("[data-own]", form).filter((card) => card.querySelector("input").value.trim());
@@ -103,7 +103,8 @@ function show(page) {
 
 function poll() {
   clearTimeout(timer);
-  if (document.querySelector("[data-pending]")) timer = setTimeout(refresh, POLL_MS);
+  const pending = document.querySelector("[data-pending]");
+  if (pending) timer = setTimeout(refresh, Number(pending.dataset.pending));
 }
 
 async function refresh() {
@@ -168,9 +169,10 @@ const taps = {
     const [ask, picks] = JSON.parse(button.dataset.fill);
     const form = document.getElementById(`ask${ask}`);
     picks.forEach((pick, at) => {
-      if (pick !== null) form.querySelector(`[name=pick${at}][value="${pick}"]`).checked = true;
+      if (pick !== null) option(form, at, pick).checked = true;
     });
     form.closest("details")?.setAttribute("open", "");
+    kept("sessionStorage", "advised", form.dataset.draft);
     changed(form);
     form.scrollIntoView({ block: "center" });
     form.querySelector(".primary").focus({ preventScroll: true });
@@ -196,6 +198,7 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("input", ({ target }) => {
+  if (root.classList.contains("hidden")) kept("sessionStorage", "advised", null);
   if (target.form?.dataset.draft) changed(target.form);
   say("");
 });
