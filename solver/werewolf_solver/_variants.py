@@ -60,8 +60,8 @@ def without_idle_keys(config: MansionConfig) -> MansionConfig:
     )
 
 
-def tree_only_keys(config: MansionConfig) -> list[str]:
-    """The keys of real tables in effect. With private talk, only the true tree solves them."""
+def real_table_keys(config: MansionConfig) -> list[str]:
+    """The keys of more cards and of real tables that are in effect."""
     config, printed = without_idle_keys(config), MansionConfig()
     keys = (*MORE_CARDS, *TABLE_RULES)
     return [key for key in keys if getattr(config, key) != getattr(printed, key)]

@@ -45,10 +45,9 @@ def test_aiwolf5_is_proven(tmp_path):
     assert solved(keys, tmp_path, exact=True)["village_guarantee"]["exact"] == "19/48"
 
 
-@pytest.mark.parametrize("name", ["standard9", "aiwolf13"])
-def test_a_private_game_too_large_for_the_tree_is_refused(name):
+def test_deaths_before_the_claims_are_refused_past_the_tree():
     with pytest.raises(werewolf_solver.TooLargeError, match="No other method takes"):
-        werewolf_solver.solve(name, {"talk": "private"})
+        werewolf_solver.solve("mansion9", {"talk": "private", "opening_night": "full"})
 
 
 @pytest.mark.parametrize("seed", range(40, 100))

@@ -10,7 +10,6 @@ from werewolf_models.mansion.deck import splits_by_claims
 from werewolf_models.mansion.facts import VILLAGER
 from werewolf_models.mansion.game import Mansion
 from werewolf_solver._run import Answer, Control, Options
-from werewolf_solver._variants import tree_only_keys
 from werewolf_solver.engine.clock import working_seconds
 from werewolf_solver.formats.step_table import table_name
 from werewolf_solver.mansion.bounds import (
@@ -68,18 +67,19 @@ def _solve(
     config: MansionConfig, options: Options, tolerance: float, control: Control
 ) -> tuple[str, list[ProfileBounds]]:
     """The method's name, and bounds for each profile in the order of `claim_profiles`."""
-    in_the_open = config.talk == "open" and splits_by_claims(config)
-    if not in_the_open and (keys := tree_only_keys(config)):
+    if not splits_by_claims(config):
         if not tree.within_reach(config):
             refusal = too_large("the true tree", tree.MAX_HISTORIES)
-            raise TooLargeError(f"{refusal}. No other method takes {', '.join(keys)} here")
+            raise TooLargeError(
+                f"{refusal}. No other method takes an opening_night in which a player can die"
+            )
         return options.method or "lp", tree.solve_within_reach(config, options, control)
     if options.method == "lp":
         return "lp", tree.solve(config, options, control)
     if config.talk == "private":
-        from werewolf_solver.mansion.private import route
+        from werewolf_solver.mansion.private import guarantee as private
 
-        return route.solve(config, options, tolerance, control)
+        return private.solve(config, options, tolerance, control)
     # Where the adversary can tell the world, the graph closes sooner than all but a small tree.
     quickly = Mansion(config).informed and not options.exact
     if options.method is None and tree.fits(config, quickly):

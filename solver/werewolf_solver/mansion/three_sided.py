@@ -10,7 +10,6 @@ from werewolf_models.errors import InputError, TooLargeError
 from werewolf_models.mansion.deck import has_side, splits_by_claims
 from werewolf_models.mansion.game import SIDES
 from werewolf_solver._run import Answer, Control, Options
-from werewolf_solver._variants import tree_only_keys
 from werewolf_solver.mansion.equilibrium import ClaimMix, Equilibrium
 from werewolf_solver.mansion.tree import three_sided as tree
 
@@ -78,8 +77,7 @@ def _methods(config: MansionConfig, options: Options) -> list[Method]:
             f"--method lp needs two sides, and with a {others[0].title()} the three-sided result "
             "has more: use --method cfr, or analysis=guarantee"
         )
-    in_the_open = config.talk == "open" and splits_by_claims(config)
-    if options.method == "lp" or (not in_the_open and tree_only_keys(config)):
+    if options.method == "lp" or not splits_by_claims(config):
         return [tree.solve]
     package = "open_sides.search" if config.talk == "open" else "private.three_sided"
     if config.talk == "open" and options.method == "cfr":

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from werewolf_models.mansion.game import VILLAGE
+from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_solver._run import Control
 from werewolf_solver.mansion.graph import first_moves, memory, search, training, values
 from werewolf_solver.mansion.graph.expand import Floats, Indices
@@ -33,6 +33,12 @@ _STAGES_PER_SEAT = 8
 ADVERSARY = 1
 ZERO_SUM = np.array([[1.0, 0.0], [-1.0, 0.0]])
 """The payoffs of the guarantee, by side and winner. A game that is lost needs no entries."""
+
+
+def wins(game: Mansion) -> Floats:
+    """The payoffs where each side plays for itself, by side and winner: one for a win."""
+    sides = range(len(game.players))
+    return np.array([[game.wins(side, winner) for winner in sides] for side in sides], float)
 
 
 class Response(NamedTuple):

@@ -102,7 +102,9 @@ def outcomes(
         heard, mover = seen[VILLAGE], game.mover(position)
         if action and heard:
             heard = tuple([fact for fact in heard if fact not in action])
-        if heard or mover == VILLAGE or mover == END or position.roles.count(DEAD) > dead:
+        # With private talk, the stages must not tell a side whether the night has any orders.
+        dusk = not aloud and position.phase == Phase.ORDER != start.phase
+        if heard or dusk or mover in (VILLAGE, END) or position.roles.count(DEAD) > dead:
             later = () if aloud else tuple(map(_since, turns, knowing, seen[1:]))
             found.append(Outcome(position, heard, turns, ways, later))
             continue

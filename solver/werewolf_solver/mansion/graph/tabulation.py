@@ -74,7 +74,9 @@ class Tabulation:
     ) -> None:
         self.game = game = game if isinstance(game, Mansion) else Mansion(game)
         self._savings, self.keeps_notes = savings, notes and not game.informed
-        self._parts_twins = game.rules.open and not (game.informed or notes)
+        # With private talk, one adversary knows every liar, so to it twins hold the same card.
+        knows_twins = game.informed or (game.rules.merged and not game.rules.open)
+        self._parts_twins = not (knows_twins or notes)
         self.seats, self.sides = len(game.rules.deck), len(game.players) - 1
         """`sides` leaves out the Village."""
         self.patterns, self.actions = Patterns(self.game), Actions(self.game)

@@ -14,7 +14,7 @@ from werewolf_solver._run import Control
 from werewolf_solver.mansion.graph.actions import EVERY_ACTION
 from werewolf_solver.mansion.graph.expand import Floats
 from werewolf_solver.mansion.graph.graph import Atlas
-from werewolf_solver.mansion.graph.learner import Judge, Learner, Response
+from werewolf_solver.mansion.graph.learner import Judge, Learner, Response, wins
 from werewolf_solver.mansion.graph.nodes import Nodes, Strategies, Strategy
 from werewolf_solver.mansion.graph.symmetry import SymmetricLearner
 from werewolf_solver.mansion.open_sides import effort as costs
@@ -54,18 +54,12 @@ class Worth(NamedTuple):
     best: Floats
 
 
-def payoffs_of(claims: Claims) -> Floats:
-    """By side and winner: one for a win."""
-    sides = range(claims.table.sides + 1)
-    return np.array([[claims.table.game.wins(side, won) for won in sides] for side in sides], float)
-
-
 class Subgame:
     """The strategies after some joint choices. A `mix` has a weight for each choice."""
 
     def __init__(self, atlas: Atlas, choices: list[int], claims: Claims, effort: Effort) -> None:
         self._choices, self._claims, self._effort = choices, claims, effort
-        self.payoffs = payoffs_of(claims)
+        self.payoffs = wins(claims.table.game)
         """What the sides are measured by. They may be trained for others."""
         symmetric = claims.may_mirror(choices) or atlas.breadth != EVERY_ACTION
         self.learner = (SymmetricLearner if symmetric else Learner)(atlas, self.payoffs)

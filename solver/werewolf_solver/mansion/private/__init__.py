@@ -1,4 +1,4 @@
-"""Private talk on decks too large for the LP: self-play, then exact best responses.
+"""Private talk: the Village's graph as it is, and sides that do not know where on it they are.
 
-Private: the public API is what `werewolf_solver` exports.
+`docs/private-talk.md` explains the method.
 """

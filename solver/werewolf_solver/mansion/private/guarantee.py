@@ -1,95 +1,141 @@
 """True bounds on the Village's guarantee with private talk, which tighten with time.
 
-The lower bound needs a good plan for every claim profile, so games go to those that secure the
-least. The upper bound needs one good reply, and gets its work in step with those games. Work is
-counted and not timed, so a run that ends by itself is the same on any machine.
+The lower bound needs a plan for every claim profile, so rounds go to those that secure the least.
+The upper bound needs one good reply.
 """
 
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from typing import Final, NamedTuple
+from math import comb, inf
+from typing import Final
+
+from msgspec.structs import replace as replace_keys
 
 from werewolf_models.config import MansionConfig
-from werewolf_solver._run import Control
+from werewolf_models.errors import TooLargeError
+from werewolf_models.mansion.deck import arrangements, cards, claim_profiles, dealt
+from werewolf_models.mansion.facts import VILLAGER
+from werewolf_solver._collector import uncollected
+from werewolf_solver._run import Control, Options
+from werewolf_solver._variants import without_idle_keys
+from werewolf_solver.engine.budget import Budget
 from werewolf_solver.mansion.bounds import ProfileBounds
-from werewolf_solver.mansion.private.attempt import Attempt, check_size
-from werewolf_solver.mansion.private.challenge import Challenges
-from werewolf_solver.mansion.private.lanes import new_halt, run_lanes
+from werewolf_solver.mansion.graph.tabulation import Tabulation
+from werewolf_solver.mansion.open_talk import guarantee as open_talk
+from werewolf_solver.mansion.private.attempt import Attempt, Round, promising, work_on
+from werewolf_solver.mansion.private.replies import Replies
+from werewolf_solver.mansion.tree import guarantee as tree
 
-_FEWEST_GAMES_TO_STALL: Final = 10_000_000
-_REPLY_WORK_PER_GAME: Final = 20
+_LONGEST_RUN: Final = 500.0
+"""Seconds, for a run without a time limit. With its tables it takes under ten minutes."""
+_MOST_WORK: Final = 1.2e10
+"""Entries times iterations, after which such a run ends even sooner."""
+_LONGEST_RESERVE: Final = 60.0
+"""The seconds that the true tree must leave: it proves nothing until it has every profile."""
+_SOLVED: Final = 1e-6
+"""The graph cannot narrow bounds that are this close."""
+_SECONDS_FOR_A_FLOOR, _LONGEST_FLOOR, _FLOOR_TOLERANCE = 15.0, 60.0, 0.05
+_MOST_PLAYERS, _MOST_LIARS, _MOST_WORLDS = 12, 4, 600
 
 
-class _Progress(NamedTuple):
-    """What one lane has proven: the plans under one profile, or the replies under all."""
-
-    bounds: list[ProfileBounds]
-    work: int = 0
-    stalled: bool = False
+def check_size(config: MansionConfig) -> None:
+    """Refuse a deck that is too large."""
+    deck, liars = cards(config), tuple([card.name for card in dealt(config) if card.lies])
+    players = len(deck)
+    if players > _MOST_PLAYERS or len(liars) > _MOST_LIARS:
+        size = f"{players} players, of whom {len(liars)} may lie"
+    else:
+        worlds = comb(deck.count(VILLAGER) + len(liars), len(liars)) * len([*arrangements(liars)])
+        if worlds <= _MOST_WORLDS:
+            return
+        size = f"{players} players, and {worlds:,} ways to seat the liars among the Villagers"
+    raise TooLargeError(
+        f"this deck is too large for private talk: it has {size}; the limits are {_MOST_PLAYERS} "
+        f"players, {_MOST_LIARS} liars and {_MOST_WORLDS} ways to seat them"
+    )
 
 
 def solve(
+    config: MansionConfig, options: Options, tolerance: float, control: Control
+) -> tuple[str, list[ProfileBounds]]:
+    """The method's name, and bounds for each profile in the order of `claim_profiles`."""
+    unlimited, on_the_tree = control.time_limit is None, options.method or "lp"
+    if tree.fits(config, quickly=not unlimited):
+        return on_the_tree, tree.solve_within_reach(config, options, control)
+    if unlimited:
+        control = Budget(control, _LONGEST_RUN - control.elapsed)
+    try:
+        check_size(config)
+    except TooLargeError:
+        if tree.within_reach(config):
+            return on_the_tree, tree.solve_within_reach(config, options, control)
+        with suppress(TooLargeError):
+            return "cfr", _open_plans(config, control)
+        raise
+
+    known = [ProfileBounds(profile) for profile in claim_profiles(config)]
+    share = Budget(control, control.remaining - min(control.remaining / 3, _LONGEST_RESERVE))
+    if tree.within_reach(config, share):
+        known = tree.solve_within_reach(config, options, share)
+        gap = min(one.upper for one in known) - min(one.lower for one in known)
+        if gap <= max(tolerance, _SOLVED):
+            return on_the_tree, known
+    if not all(one.plan for one in known) and control.remaining >= _SECONDS_FOR_A_FLOOR:
+        share = Budget(control, min(control.remaining / 2, _LONGEST_FLOOR))
+        with suppress(TooLargeError):
+            known = list(map(_best, known, _open_plans(config, share)))
+    return "cfr", on_the_graph(config, tolerance, control, known, _MOST_WORK if unlimited else inf)
+
+
+def _open_plans(config: MansionConfig, control: Control) -> list[ProfileBounds]:
+    """Plans for open talk come sooner, and secure as much in private. Replies would not hold."""
+    in_the_open = replace_keys(without_idle_keys(config), talk="open")
+    control.report("finding the plans for open talk, as a floor")
+    quiet = Budget(control, control.remaining, lambda _: None)
+    floors = open_talk.solve(in_the_open, _FLOOR_TOLERANCE, quiet)
+    return [replace(one, upper=1, reply=None) for one in floors]
+
+
+@uncollected()
+def on_the_graph(
     config: MansionConfig,
     tolerance: float,
     control: Control,
     known: list[ProfileBounds],
-    may_stall: bool,
+    most_work: float = inf,
 ) -> list[ProfileBounds]:
-    """Each profile's `known` bounds, improved until `tolerance`, a stop or, if it may, a stall."""
+    """Each profile's `known` bounds, improved until `tolerance`, a limit, or the last gain."""
     check_size(config)
-    halt = new_halt()
-    lanes = [partial(_plan_spell, Attempt(config, one.profile, 0, halt)) for one in known]
-    lanes.append(partial(_reply_spell, Challenges(config, halt)))
+    table = Tabulation(config, notes=False)
+    every = {Attempt(table, one.profile): one for one in known}
+    replies = Replies(table, [one.profile for one in known])
 
-    def report(progress: list[_Progress]) -> None:
-        lower, upper = _ends(_best(known, progress))
-        control.report(f"Village's guarantee between {lower:.6f} and {upper:.6f}")
+    def due() -> list[Round]:
+        lowers = {attempt: max(float(one.lower), attempt.lower) for attempt, one in every.items()}
+        upper = min(replies.upper, *(float(one.upper) for one in known))
+        control.report(f"Village's guarantee between {min(lowers.values()):.6f} and {upper:.6f}")
+        replies.pass_over([attempt.profile for attempt in every if lowers[attempt] >= upper])
+        spent = sum(attempt.work for attempt in every) > most_work
+        behind = [
+            attempt
+            for attempt, one in every.items()
+            if not (one.plan or attempt.plan) or (lowers[attempt] < upper - tolerance and not spent)
+        ]
+        behind.sort(key=lowers.__getitem__)
+        return [replies.advance] * bool(behind and not replies.stuck) + promising(behind)
 
-    due = partial(_due, known, tolerance, may_stall)
-    return _best(known, run_lanes(lanes, [_Progress([])] * len(lanes), due, control, halt, report))
-
-
-def _plan_spell(attempt: Attempt) -> _Progress:
-    attempt.try_harder(1.0 if attempt.plan else 0.0)
-    return _Progress([attempt.bounds], attempt.games, attempt.stalled(_FEWEST_GAMES_TO_STALL))
-
-
-def _reply_spell(challenges: Challenges) -> _Progress:
-    challenges.step()
-    return _Progress(challenges.bounds, challenges.spent, challenges.finished)
-
-
-def _due(
-    known: list[ProfileBounds], tolerance: float, may_stall: bool, progress: list[_Progress]
-) -> list[int]:
-    """The lanes that can narrow the bounds, the most urgent first."""
-    *plans, replies = progress
-    best = _best(known, progress)
-    enough = _ends(best)[1] - tolerance
-    behind = [lane for lane, one in enumerate(best) if one.lower < enough or not one.plan]
-    behind.sort(key=lambda lane: (best[lane].lower, plans[lane].work))
-    if not behind:
-        return []
-    plans_stalled = plans[behind[0]].stalled
-    if replies.stalled:
-        return [] if plans_stalled and may_stall else behind
-    if plans_stalled or replies.work <= _REPLY_WORK_PER_GAME * sum(one.work for one in plans):
-        return [len(plans), *behind]
-    return [*behind, len(plans)]
+    work_on(due, control)
+    return [
+        _best(_best(one, attempt.bounds()), replies.best.get(one.profile))
+        for attempt, one in every.items()
+    ]
 
 
-def _ends(bounds: list[ProfileBounds]) -> tuple[float, float]:
-    return float(min(one.lower for one in bounds)), float(min(one.upper for one in bounds))
-
-
-def _best(known: list[ProfileBounds], progress: list[_Progress]) -> list[ProfileBounds]:
-    """The best plan and the best reply under each profile."""
-    best = {one.profile: one for one in known}
-    for found in (found for lane in progress for found in lane.bounds):
-        one = best[found.profile]
-        if found.plan and (found.lower > one.lower or one.plan is None):
-            one = replace(one, lower=found.lower, plan=found.plan, opening=None)
-        if found.upper < one.upper:
-            one = replace(one, upper=found.upper, reply=found.reply)
-        best[found.profile] = replace(one, iterations=one.iterations + found.iterations)
-    return list(best.values())
+def _best(known: ProfileBounds, found: ProfileBounds | None) -> ProfileBounds:
+    """The better plan and the better reply under one profile."""
+    if found is None:
+        return known
+    planned = found if found.plan and (found.lower > known.lower or not known.plan) else known
+    replied = found if found.upper < known.upper else known
+    iterations = known.iterations + found.iterations
+    return replace(planned, upper=replied.upper, reply=replied.reply, iterations=iterations)

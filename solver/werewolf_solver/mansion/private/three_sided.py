@@ -1,162 +1,137 @@
 """Three sides with private talk on a large deck: a plain profile, with exact rates and gains.
 
-The Werewolves and the Fox play by default: they claim Villager, and the attack is uniform. The
-Village learns a plan for that case, and one for each change of claim by a single side. This is
-seldom an equilibrium. Each gain is an exact best response, and says how far off it is.
+The liars play by default: they claim Villager, and the attack is uniform. The Village learns a plan
+for that case, and one for each change of claim by a single side. This is seldom an equilibrium.
+Each gain is an exact best response, and says how far off it is.
 """
 
 from collections.abc import Iterable
-from contextlib import suppress
-from functools import cached_property, partial
+from operator import attrgetter
 from typing import Final
 
+import numpy as np
+
 from werewolf_models.config import MansionConfig
-from werewolf_models.mansion.deck import claim_profiles
+from werewolf_models.errors import TooLargeError
+from werewolf_models.mansion.deck import claim_profiles, dealt, has_side
 from werewolf_models.mansion.facts import VILLAGER
-from werewolf_models.mansion.game import SIDES
+from werewolf_models.mansion.game import SIDES, VILLAGE
+from werewolf_solver._collector import uncollected
 from werewolf_solver._run import Control
+from werewolf_solver.engine.budget import Budget
 from werewolf_solver.formats.step_table import StepTable, table_name
-from werewolf_solver.mansion.bounds import Profile, village_table
-from werewolf_solver.mansion.equilibrium import BySide, Equilibrium
-from werewolf_solver.mansion.graph.records import Ints
-from werewolf_solver.mansion.private.attempt import Attempt, check_size
-from werewolf_solver.mansion.private.deals import Deals
-from werewolf_solver.mansion.private.lanes import THREADS, workers
-from werewolf_solver.mansion.private.plan import Plan
-from werewolf_solver.mansion.private.reply import plain_reply
-from werewolf_solver.mansion.private.responses import OutOfWorkError
-from werewolf_solver.mansion.private.rules import NO_SIDE, THE_FOX, THE_WEREWOLVES
+from werewolf_solver.mansion.bounds import village_table
+from werewolf_solver.mansion.equilibrium import Equilibrium
+from werewolf_solver.mansion.graph.actions import EVERY_ACTION
+from werewolf_solver.mansion.graph.graph import build
+from werewolf_solver.mansion.graph.learner import Judge, wins
+from werewolf_solver.mansion.graph.nodes import Strategies, Strategy, one_per_state
+from werewolf_solver.mansion.graph.opening import Opening
+from werewolf_solver.mansion.graph.tabulation import Tabulation
+from werewolf_solver.mansion.private.attempt import MOST_ENTRIES, Attempt, Round, promising, work_on
+from werewolf_solver.mansion.private.guarantee import check_size
+from werewolf_solver.mansion.private.response import by_default
 
-METHOD: Final = "sampled_cfr"
-_MOST_GAMES: Final = 60_000_000
-_TRIES_FOR_PLAYED_CLAIMS: Final = 3
-_FEWEST_GAMES_TO_STALL: Final = 3_000_000
-_VILLAGE_WORK: Final = 300_000_000
-_LIARS: Final = (THE_WEREWOLVES, THE_FOX)
-
-
-class _Deterrent(Attempt):
-    """A profile that one side can bring about alone. `lower` is one less that side's best gain."""
-
-    def __init__(self, config: MansionConfig, profile: Profile, seed: int, halt: Ints) -> None:
-        super().__init__(config, profile, seed, halt)
-        self.rates = dict.fromkeys(_LIARS, 0.0)
-        self._best: dict[float, dict[int, float]] = {}
-
-    @cached_property
-    def _deviators(self) -> dict[int, Deals]:
-        false = len(self.profile) - self.profile.count(VILLAGER)
-        able = {
-            THE_WEREWOLVES: false <= self.config.werewolves,
-            THE_FOX: self.config.foxes and false <= 1,
-        }
-        return {side: self.claims.deals(side) for side in _LIARS if able[side]}
-
-    def judge(self, plan: Plan, work: int) -> float:
-        best = {
-            side: self.responder.against_plan(plan, deals, side, side, work)
-            for side, deals in self._deviators.items()
-        }
-        score = 1 - max(value - self.rates[side] for side, value in best.items())
-        self._best.setdefault(score, best)
-        return score
-
-    def best_for(self, side: int) -> float:
-        """The most that a side can win with these claims."""
-        return 1.0 if self.plan is None else self._best[self.lower].get(side, 0.0)
+METHOD: Final = "cfr"
+_LONGEST_RUN: Final = 300.0
+"""Seconds, for a run without a time limit."""
 
 
 class _Played(Attempt):
-    """The profile that is played. A plan is judged by the largest gain of any side."""
+    """The profile that is played, in which a plan is judged by the Village's own rate."""
 
-    def __init__(self, config: MansionConfig, profile: Profile, seed: int, halt: Ints) -> None:
-        super().__init__(config, profile, seed, halt)
-        self.village_best = 1.0
-        self.outcomes: dict[float, tuple[BySide, BySide]] = {}
-        """By a plan's score: the rates, and the most that each side can win with these claims."""
-
-    def respond(self) -> None:
-        """Find the most that the Village can win."""
-        with suppress(OutOfWorkError):
-            deals = self.claims.deals(NO_SIDE)
-            found = self.responder.against_reply(plain_reply(), deals, _VILLAGE_WORK)
-            self.village_best = found.value
-
-    def judge(self, plan: Plan, work: int) -> float:
-        against = partial(self.responder.against_plan, plan)
-        werewolves, fox = (against(self.claims.deals(NO_SIDE), NO_SIDE, s, work) for s in _LIARS)
-        rates = max(0.0, 1 - werewolves - fox), werewolves, fox
-        attacks = against(self.claims.deals(THE_WEREWOLVES), THE_WEREWOLVES, THE_WEREWOLVES, work)
-        best = self.village_best, attacks, fox
-        score = 1 - max(most - rate for most, rate in zip(best, rates, strict=True))
-        self.outcomes.setdefault(score, (rates, best))
-        return score
+    def score(self, plan: Strategy, losses: dict[int, float]) -> float:
+        """The Village's rate, less the largest gain of a liar."""
+        rates = _rates(plan)
+        return rates[VILLAGE] - max(1 - loss - rates[side] for side, loss in losses.items())
 
 
+@uncollected()
 def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) -> Equilibrium:
-    """The profile with the least gains found, by a limit or by the time that they stop falling."""
+    """The profile with the least gains found, by a limit or by the time that they stop falling.
+
+    Nothing is drawn by lot, so every seed gives the same.
+    """
     check_size(config)
-    started = control.elapsed
-    honest, *others = claim_profiles(config)
-    with workers(control) as (halt, run):
-        played = _Played(config, honest, seed, halt)
-        run([played.respond])
-        for _ in range(_TRIES_FOR_PLAYED_CLAIMS):
-            if played.lower < 1 - tolerance:
-                run([partial(played.try_harder, 1 - tolerance)])
-        if played.plan is None:
-            played = _first_plan(config, honest, played.village_best)
-        rates, best = played.outcomes[played.lower]
+    started, table = control.elapsed, Tabulation(config, notes=False)
+    if control.time_limit is None:
+        control = Budget(control, _LONGEST_RUN)
+    players, (honest, *others) = table.game.players, claim_profiles(config)
+    members = [sum(card.side == name for card in dealt(config)) for name in players]
+    played = _played(table, honest, control)
+    assert played.plan is not None
+    rates = _rates(played.plan)
+    best = [
+        against_default_play(played.opening, control),
+        *(1 - played.losses[s] for s in range(1, len(players))),
+    ]
+    enough = 1 - max(tolerance, *(most - rate for most, rate in zip(best, rates, strict=True)))
 
-        alone = [profile for profile in others if VILLAGER in profile or not config.foxes]
-        every = [_Deterrent(config, profile, seed, halt) for profile in alone]
-        for attempt in every:
-            attempt.rates = dict(zip(_LIARS, rates[1:], strict=True))
-        enough = min(played.lower, 1 - tolerance)
-        run([partial(attempt.try_harder, 0.0) for attempt in every])
-        while not control.stopped:
-            batch = sorted((a for a in every if a.lower < enough), key=lambda a: a.lower)[:THREADS]
-            if not batch or (control.time_limit is None and _ends(every, batch[0])):
-                break
-            control.report(f"no side can gain more than {1 - batch[0].lower:.6f}")
-            run([partial(attempt.try_harder, enough) for attempt in batch])
-    return _equilibrium(played, every, rates, best, control.elapsed - started)
+    lies = {profile: len(profile) - profile.count(VILLAGER) for profile in others}
+    every = [Attempt(table, one) for one in others if lies[one] <= max(members[1:])]
+    for attempt in every:
+        attempt.rates = dict(enumerate(rates))
+
+    def due() -> list[Round]:
+        behind = sorted((one for one in every if one.lower < enough), key=attrgetter("lower"))
+        if behind:
+            control.report(f"no side can gain more than {1 - behind[0].lower:.6f}")
+        return promising(behind)
+
+    work_on(due, control)
+    for attempt in every:
+        for side in range(1, len(players)):
+            if lies[attempt.profile] <= members[side]:
+                unplanned = 0.0 if attempt.plan is None else 1.0
+                best[side] = max(best[side], 1 - attempt.losses.get(side, unplanned))
+
+    def village_lines() -> Iterable[str]:
+        return village_table(attempt.bounds() for attempt in (played, *every)).lines()
+
+    claims = [{(VILLAGER,) * count: 1.0} if count else {} for count in (*members, 0, 0)]
+    gains = [max(0.0, most - rate) for most, rate in zip(best, rates, strict=True)]
+    gains[SIDES.index("fox")] *= has_side(config, "fox")
+    return Equilibrium(
+        (rates[0], rates[1], rates[2]),
+        tuple(gains),
+        METHOD,
+        {table_name(name): StepTable().lines for name in players}
+        | {table_name(players[VILLAGE]): village_lines},
+        claims[1],
+        claims[2],
+        sum(attempt.iterations for attempt in (played, *every)),
+        control.elapsed - started,
+        madman_claims=claims[3],
+    )
 
 
-def _first_plan(config: MansionConfig, honest: Profile, village_best: float) -> _Played:
-    """Exact rates need a whole plan, so this small one is made even after the run has stopped."""
-    with workers(Control()) as (halt, _):
-        played = _Played(config, honest, 0, halt)
-        played.village_best = village_best
-        played.improve_plan(0, 0, 0.0)
+def _played(table: Tabulation, honest: tuple[str, ...], control: Control) -> Attempt:
+    """The plan that is played. Exact rates need one, so it is made even after a stop."""
+    played: Attempt = _Played(table, honest)
+    share = Budget(control, control.remaining / 2)
+    while not (played.stuck or share.stopped):
+        played.advance(share)
+    if played.plan is None:
+        played = Attempt(table, honest)
+        played.advance(Control())
+    if played.plan is None:
+        raise TooLargeError("this deck is too large for three sides with private talk")
     return played
 
 
-def _ends(every: list[_Deterrent], worst: _Deterrent) -> bool:
-    return (
-        worst.stalled(_FEWEST_GAMES_TO_STALL)
-        or sum(attempt.games for attempt in every) >= _MOST_GAMES
-    )
+def _rates(plan: Strategy) -> list[float]:
+    """Each side's chance of a win, if the liars play by default."""
+    judge = Judge(plan.atlas, plan.nodes, wins(plan.atlas.opening.table.game))
+    play = Strategies(plan.chances, by_default(plan.atlas, plan.nodes))
+    return [float(judge.expected(side, play)[0]) for side in range(len(judge.payoffs))]
 
 
-def _equilibrium(
-    played: _Played, every: list[_Deterrent], rates: BySide, best: BySide, seconds: float
-) -> Equilibrium:
-    config = played.config
-    werewolves = max([best[1], *(attempt.best_for(THE_WEREWOLVES) for attempt in every)])
-    fox = max([best[2], *(attempt.best_for(THE_FOX) for attempt in every if config.foxes)])
-
-    def village_lines() -> Iterable[str]:
-        return village_table(attempt.bounds for attempt in (played, *every)).lines()
-
-    return Equilibrium(
-        rates,
-        (max(0.0, best[0] - rates[0]), max(0.0, werewolves - rates[1]), max(0.0, fox - rates[2])),
-        METHOD,
-        {table_name(side): StepTable().lines for side in SIDES}
-        | {table_name(SIDES[0]): village_lines},
-        {(VILLAGER,) * config.werewolves: 1.0},
-        {(VILLAGER,): 1.0} if config.foxes else {},
-        sum(attempt.games for attempt in (played, *every)),
-        seconds,
-    )
+def against_default_play(opening: Opening, control: Control) -> float:
+    """The most that the Village can win if the liars play by default, or else a bound on that."""
+    atlas = build(opening, EVERY_ACTION, MOST_ENTRIES, control)
+    if atlas is None:
+        return 1.0
+    nodes = one_per_state(atlas)
+    choices, judge = np.diff(nodes.actions), Judge(atlas, nodes, wins(opening.table.game))
+    play = Strategies(np.repeat(1 / np.maximum(1, choices), choices), by_default(atlas, nodes))
+    return min(1.0, judge.respond(VILLAGE, play).value)

@@ -2,9 +2,8 @@
 
 from typing import Final
 
-import numpy as np
-
 from werewolf_solver.mansion.graph.graph import Atlas
+from werewolf_solver.mansion.graph.learner import wins
 from werewolf_solver.mansion.graph.root import Root
 from werewolf_solver.mansion.resolve.learning import RootLearner
 from werewolf_solver.mansion.resolve.solution import FirstNode, Solution
@@ -16,10 +15,7 @@ _FAINT: Final = 1e-2
 
 def play_out(root: Root, atlas: Atlas) -> Solution:
     """The average strategies of CFR, from the prior of a root."""
-    game = root.table.game
-    sides = range(len(game.players))
-    payoffs = np.array([[float(game.wins(side, winner)) for winner in sides] for side in sides])
-    learner = RootLearner(atlas, payoffs)
+    learner = RootLearner(atlas, wins(root.table.game))
     for _ in range(_MOST_ROUNDS):
         learner.train_round()
         if learner.work > _MOST_WORK:

@@ -13,7 +13,7 @@ from werewolf_models.mansion.deck import cards, has_side, splits_by_claims
 from werewolf_models.mansion.facts import from_text
 from werewolf_models.mansion.game import Mansion
 from werewolf_solver._run import Control
-from werewolf_solver._variants import tree_only_keys
+from werewolf_solver._variants import real_table_keys
 from werewolf_solver.engine.compiler import CompiledGame, compile_game
 from werewolf_solver.engine.constant_sum import solve_constant_sum
 from werewolf_solver.engine.form import Floats, Profile, SequenceForm
@@ -37,7 +37,7 @@ def fits(config: MansionConfig) -> bool:
 
 
 def _limit(config: MansionConfig) -> float:
-    return max(MAX_HISTORIES.values()) if tree_only_keys(config) else MAX_HISTORIES[config.talk]
+    return max(MAX_HISTORIES.values()) if real_table_keys(config) else MAX_HISTORIES[config.talk]
 
 
 def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) -> Equilibrium:
