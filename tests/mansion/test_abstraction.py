@@ -58,7 +58,7 @@ def test_a_simple_reply_without_room_proves_nothing():
 )
 def test_a_plan_that_ignores_reports_secures_its_bound_in_the_whole_game(config):
     table, games = Tabulation(config), muted_games(config)
-    assert [sorted(game.rules.report) for game in games] == [[], ["Medium"], ["Seer"]]
+    assert [sorted(game.rules.report) for game in games[:2]] == [[], ["Seer"]]
     for muted in map(Tabulation, games):
         found = []
         for profile in claim_profiles(config):

@@ -27,6 +27,8 @@ _AVERAGE_POWER = 3
 _ENTRIES_PER_SLICE = 20_000_000
 _ENTRIES_PER_ROUND = 3_000_000
 """The clones of one round may add so many, or an eighth of a larger graph."""
+_FEW_CLONES = 300
+"""So few change so little that a focused learner keeps its average."""
 _BELIEFS = 1 << 19
 _STAGES_PER_SEAT = 8
 
@@ -254,11 +256,16 @@ class Learner:
     def _clone(self, clones: Ints) -> None:
         old, (nodes, sources) = self.nodes, with_clones(self.atlas, self.nodes, clones)
         self._now, self._regrets = self._now.of(old, sources), self._regrets.of(old, sources)
+        new, totals, averaged = old.shared[sources] & ~nodes.shared, self._totals, self._averaged
+        self._settle(nodes)
         if self._training is not None:
-            self._training = self._training[sources] | (old.shared[sources] & ~nodes.shared)
+            self._training = self._training[sources] | new
         if self._resting is not None:
             self._resting = self._resting[positions(old.worlds, sources)]
-        self._settle(nodes)
+            if len(clones) < _FEW_CLONES:
+                self._totals, self._averaged = totals.of(old, sources), averaged
+                for total, starts in zip(self._totals, (nodes.actions, nodes.moves), strict=True):
+                    total[np.repeat(new, np.diff(starts))] = 0.0
 
 
 def _normalised(weights: Floats, starts: Indices, floor: float) -> Floats:

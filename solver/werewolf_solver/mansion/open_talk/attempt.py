@@ -52,6 +52,11 @@ class Aim(NamedTuple):
     room: int = MOST_ENTRIES
     """For the entries of a broader graph."""
 
+    @property
+    def goal(self) -> float:
+        """The bound that the target is to meet."""
+        return self.target + self.tolerance
+
 
 def opening_of(table: Tabulation, profile: Profile) -> Opening:
     """The first stage when the adversary makes these claims."""
@@ -158,12 +163,16 @@ class Attempt:
         if (closed or short) and self._broaden(aim.room, control):
             return
         responses.append((best, best.value - float(floor[0])))
-        gap = min(best.value, aim.target + aim.tolerance) - secured
-        learner.focus(play, floor, [one for one, _ in responses], min(_LEAST_REACH, 10 * gap))
+        # Resting nodes count for what the plan secures there, unless the reply has to be sound too.
+        worth, least = floor, min(_LEAST_REACH, 10 * (min(best.value, aim.goal) - secured))
+        if self.gives_upper_bounds:
+            worth, least = judge.expected(VILLAGE, play), min(_LEAST_REACH, aim.tolerance)
+        learner.focus(play, worth, [one for one, _ in responses], least)
         if learner.entries < MOST_ENTRIES and not control.stopped:
             # Clones lengthen the tables, so only a profile that lasts gets many.
-            most = max(_FEWEST_CLONES, learner.entries // _ENTRIES_PER_CLONE, 2 * learner.clones)
-            learner.remember(responses, min(_MOST_CLONES, most))
+            wanted = max(_FEWEST_CLONES, learner.entries // _ENTRIES_PER_CLONE, 2 * learner.clones)
+            most = _MOST_CLONES // (4 if self.gives_upper_bounds else 1)
+            learner.remember(responses, min(wanted, most))
 
     def _prospect(self) -> float:
         """A guess at what more rounds on this graph can secure."""

@@ -98,7 +98,7 @@ class LastCall:
 
     def advance(self, aim: Aim, control: Control) -> None:
         """One round for the choice that has had less work."""
-        if hopeful := self._hopeful(aim.target + aim.tolerance, aim.tolerance):
+        if hopeful := self._hopeful(aim.goal, aim.tolerance):
             attempt = min(hopeful, key=lambda a: a.work + _HEAD_START * (a is self._hidden))
             attempt.advance(aim, control)
 

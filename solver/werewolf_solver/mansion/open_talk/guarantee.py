@@ -12,7 +12,8 @@ from functools import cache, partial
 from operator import attrgetter
 
 from werewolf_models.config import MansionConfig
-from werewolf_models.mansion.deck import cards, claim_profiles
+from werewolf_models.mansion.deck import cards, claim_profiles, honest_profile
+from werewolf_models.mansion.game import Mansion
 from werewolf_solver._collector import uncollected
 from werewolf_solver._run import Control
 from werewolf_solver.mansion.abstraction.muted import muted_games
@@ -40,7 +41,7 @@ _MOST_ENTRIES = 45_000_000
 _MOST_AT_ONCE = 30_000_000
 """Of the profiles that share a round."""
 _UNBUILT_ENTRIES = 500_000
-_HONEST_ROUNDS = 12
+_HONEST_ROUNDS, _ROUGH_ROUNDS, _ROUGH = 12, 8, 0.005
 
 
 def solve(
@@ -50,7 +51,10 @@ def solve(
     size.check_size(config)
     tolerance *= 0.999
     few = len(cards(config)) <= _FEW_PLAYERS
-    reply = cache(partial(simple_reply, config, MOST_ENTRIES, control))
+    if Mansion(config).informed:
+        reply = cache(partial(_honest_reply, config, tolerance, control))
+    else:
+        reply = cache(partial(simple_reply, config, MOST_ENTRIES, control))
     if calls.roles_to_call(config) and not few:
         choices = last_calls(config)
         improve(choices, tolerance, control, reply)
@@ -69,6 +73,19 @@ def solve(
             found[0], upper=reply().upper, reply=reply().reply, iterations=iterations
         )
     return found
+
+
+def _honest_reply(config: MansionConfig, tolerance: float, control: Control) -> ProfileBounds:
+    """A rough upper bound from the smallest whole graph."""
+    honest = Attempt(Tabulation(config), honest_profile(config))
+    _close(honest, max(tolerance, _ROUGH), _ROUGH_ROUNDS, control)
+    return honest.bounds()
+
+
+def _close(attempt: Attempt, tolerance: float, rounds: int, control: Control) -> None:
+    """Bring one profile's own bounds together."""
+    while attempt.rounds < rounds and attempt.is_open(1, tolerance) and not control.stopped:
+        attempt.advance(Aim(attempt.upper - tolerance, 1.0, tolerance), control)
 
 
 def _untried(config: MansionConfig) -> list[Attempt]:
@@ -102,10 +119,7 @@ def attempts(
     honest, *_ = every = _untried(config)
     if size.fits(config) and (honest.table.game.informed or honest.table.keeps_notes):
         # The honest profile is small, and its own value is part of the result.
-        while honest.rounds < _HONEST_ROUNDS and honest.is_open(1, tolerance):
-            if control.stopped:
-                break
-            honest.advance(Aim(honest.upper - tolerance, 0.0, tolerance), control)
+        _close(honest, tolerance, _HONEST_ROUNDS, control)
     improve(every, tolerance, control, reply, exact=exact)
     return every
 
