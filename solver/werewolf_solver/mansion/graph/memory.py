@@ -1,11 +1,11 @@
 """Where memory pays: the histories in which a best response gets more than the side's strategy."""
 
-import heapq
+from typing import NamedTuple
 
 import numpy as np
 
 from werewolf_models.mansion.game import VILLAGE
-from werewolf_solver.engine.jit import inner, kernel
+from werewolf_solver.engine.jit import inner, lean
 from werewolf_solver.mansion.graph.expand import Floats
 from werewolf_solver.mansion.graph.graph import Graph
 from werewolf_solver.mansion.graph.nodes import Nodes
@@ -32,7 +32,18 @@ _OVERDRAFT = 1 << 18
 """Past its allowance, a search still bounds so many beliefs, without going deeper."""
 _GAP, _COST, _CHANCE = range(3)
 _NODE, _PARENT, _BRANCH, _BELIEF = range(4)
-_REACH, _EXCESS = 0, 1
+_REACH, _EXCESS, _SCORE = range(3)
+
+
+class _Leads(NamedTuple):
+    """Room for the leads, and for appraising one."""
+
+    places: Ints
+    weights: Floats
+    beliefs: Floats
+    heap: Ints
+    by_arc: Floats
+    by_choice: Floats
 
 
 def no_clones(most: int) -> Records:
@@ -40,7 +51,6 @@ def no_clones(most: int) -> Records:
     return sized_for(most + 1, 3 * most)
 
 
-@kernel
 def add_clones(
     graph: Graph, nodes: Nodes, search: Search, gap: float, clones: Records, most: int, entries: int
 ) -> None:
@@ -51,19 +61,38 @@ def add_clones(
     A *lead* is such a history, with its belief, its chance under the side's strategy, and its
     *excess*: what a best response that goes there gains.
     """
-    room = _LEADS_PER_CLONE * most + search.upper.shape[1]
-    places, weights = np.zeros((room, 4), np.int64), np.empty((room, 2))
-    beliefs, by_arc = (
-        np.empty(16 * room + search.beliefs.shape[1]),
-        np.empty((search.upper.shape[1], 3)),
+    arcs = search.upper.shape[1]
+    room = _LEADS_PER_CLONE * most + arcs
+    leads = _Leads(
+        places=np.zeros((room, 4), np.int64),
+        weights=np.empty((room, 3)),
+        beliefs=np.empty(16 * room + search.beliefs.shape[1]),
+        heap=np.zeros(room, np.int64),
+        by_arc=np.empty((arcs, 3)),
+        by_choice=np.empty(len(search.choices)),
     )
-    by_choice = np.empty(len(search.choices))
-    weights[0, _REACH], weights[0, _EXCESS], beliefs[0] = 1.0, gap, 1.0
-    heap, leads, used = [(-gap, 0)], 1, 1
-    while heap and clones.size[0] < most and entries > 0 and has_room(clones, 3):
+    leads.weights[0], leads.beliefs[0] = (1.0, gap, gap), 1.0
+    _follow(graph, nodes, search, gap, clones, most, entries, leads)
+
+
+@lean
+def _follow(
+    graph: Graph,
+    nodes: Nodes,
+    search: Search,
+    gap: float,
+    clones: Records,
+    most: int,
+    entries: int,
+    room_for: _Leads,
+) -> None:
+    places, weights, beliefs, heap, by_arc, by_choice = room_for
+    room, waiting, leads, used = len(places), 1, 1, 1
+    while waiting and clones.size[0] < most and entries > 0 and has_room(clones, 3):
         if search.allowance[0] < -_OVERDRAFT:
             break
-        lead = heapq.heappop(heap)[1]
+        waiting -= 1
+        lead = _pop(heap, waiting, weights)
         node = number = places[lead, _NODE]
         if nodes.shared[node]:
             number = len(nodes.state) + intern(clones, places[lead, :_BELIEF])
@@ -84,8 +113,36 @@ def add_clones(
                 for world in range(nodes.worlds[child + 1] - nodes.worlds[child]):
                     beliefs[used] = search.beliefs[1, world]
                     used += 1
-                heapq.heappush(heap, (-score, leads))
-                leads += 1
+                weights[leads, _SCORE] = score
+                _rise(heap, waiting, leads, weights)
+                waiting, leads = waiting + 1, leads + 1
+
+
+@inner
+def _is_ahead(lead: int, other: int, weights: Floats) -> bool:
+    own, theirs = weights[lead, _SCORE], weights[other, _SCORE]
+    return bool(own > theirs or (own == theirs and lead < other))
+
+
+@inner
+def _rise(heap: Ints, hole: int, lead: int, weights: Floats) -> None:
+    """Put a lead in a binary heap, at or above a hole. `heapq` is slow to compile."""
+    while hole and _is_ahead(lead, heap[(hole - 1) >> 1], weights):
+        heap[hole] = heap[(hole - 1) >> 1]
+        hole = (hole - 1) >> 1
+    heap[hole] = lead
+
+
+@inner
+def _pop(heap: Ints, left: int, weights: Floats) -> int:
+    """Take the best lead off the heap, which leaves so many."""
+    best, hole = heap[0], 0
+    while 2 * hole + 1 < left:
+        child = 2 * hole + 1
+        child += child + 1 < left and _is_ahead(heap[child + 1], heap[child], weights)
+        heap[hole], hole = heap[child], child
+    _rise(heap, hole, heap[left], weights)
+    return signed(best)
 
 
 @inner
