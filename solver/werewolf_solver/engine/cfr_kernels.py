@@ -241,19 +241,20 @@ def iterate_zero_sum(
         if rule.restart and run[AGE] and (shrunk or run[AGE] > max(100.0, run[DONE] / 2)):
             _restart(blocks, state)
             run[AGE], run[RESTART_GAP] = 0.0, run[LAST_GAP]
-        if run[AGE] == 0:
-            _play(blocks, matrix, state, 0.0, len(blocks.root) - 2)
-        for _ in range(int(min(max(20.0, run[AGE] / 6), until - run[DONE]))):
-            run[DONE] += 1
-            run[AGE] += 1
-            for player in range(2):
+        # Each callee is named once, since every copy of it would be compiled.
+        steps = int(min(max(20.0, run[AGE] / 6), until - run[DONE]))
+        for turn in range(0 if run[AGE] else -1, 2 * steps):  # Turn -1 only pays the first player.
+            player = turn & 1
+            run[DONE] += 1 - player
+            run[AGE] += 1 - player
+            if turn >= 0:
                 _learn(blocks, state, rule, run[AGE], player)
-                _play(blocks, matrix, state, run[AGE] ** rule.gamma, player)
+            _play(blocks, matrix, state, run[AGE] ** rule.gamma if turn >= 0 else 0.0, player)
         run[LAST_GAP] = 0.0
-        for player in range(2):
-            run[LAST_GAP] += _check(blocks, matrix, state, record, state.average, player)
-            if rule.prediction and not rule.restart:
-                _check(blocks, matrix, state, record, state.plan, player)
+        for turn in range(4 if rule.prediction and not rule.restart else 2):
+            plan = state.average if turn < 2 else state.plan
+            conceded = _check(blocks, matrix, state, record, plan, turn & 1)
+            run[LAST_GAP] += conceded if turn < 2 else 0.0
         if record.conceded[0] + record.conceded[1] <= target:
             return
 

@@ -5,6 +5,7 @@ the way up. Here only a kernel that Python calls goes that far, with all its cal
 """
 
 import copy
+import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -20,8 +21,12 @@ from werewolf_solver.engine.jit.linking import Part, Whole
 from werewolf_solver.engine.jit.lowering import LoweringPass
 
 _OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_IDLE_PASSES = (untyped_passes.LiteralPropagationSubPipelinePass, typed_passes.NopythonRewrites)
-"""They serve `isinstance` and expressions on whole arrays, which kernels do without."""
+_IDLE_PASSES = (
+    untyped_passes.WithLifting,
+    untyped_passes.LiteralPropagationSubPipelinePass,
+    typed_passes.NopythonRewrites,
+)
+"""They serve `with`, `isinstance` and expressions on whole arrays, which kernels do without."""
 
 
 @cache
@@ -48,10 +53,13 @@ class _Compiler(compiler.Compiler):  # type: ignore[misc]
         state.targetctx = state.targetctx.subtarget(get_executable=lambda part, *_: part)
         state.typingctx = _remembering(state.typingctx)
         [pipeline] = super().define_pipelines()
+        idle = list(_IDLE_PASSES)
+        if not any(map(inspect.iscode, state.func_id.code.co_consts)):
+            idle.append(untyped_passes.InlineClosureLikes)
         pipeline.passes = [
             (LoweringPass if step is typed_passes.NativeLowering else step, words)
             for step, words in pipeline.passes
-            if step not in _IDLE_PASSES
+            if step not in idle
         ]
         pipeline.finalize()
         return [pipeline]

@@ -56,7 +56,7 @@ class Whole(_Library):
                 function.linkage = "internal"
         options = llvm.create_pipeline_tuning_options(speed_level=2)
         options.loop_vectorization, options.slp_vectorization = True, False
-        options.loop_unrolling = self._unroll
+        options.loop_unrolling = options.loop_interleaving = self._unroll
         builder = llvm.create_pass_builder(self._codegen._tm, options)
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()
