@@ -45,6 +45,8 @@ def script(adviser, seed):
         drawn = adviser.advise(scene.record).drawn.entry
         ask, picks = picks_for(scene.forms, drawn)
         game = coach.play(game, scene.forms[ask].entry([pick or 0 for pick in picks]))
+    opened = scene.record.entries[:1]
+    adviser.advise(replace(scene.record, seat=scene.deal.index("Fox"), card="Fox", entries=opened))
     steps = []
     for at, entry in enumerate(scene.record.entries[:-1]):
         forms = adviser.forms(replace(scene.record, entries=scene.record.entries[:at]))

@@ -8,14 +8,9 @@ from urllib.parse import unquote
 
 import pytest
 
+from browsing import launched, sync_api
 from werewolf_solver import solve
 
-sync_api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-
-QUIET = [
-    *("--disable-gpu", "--disable-quic", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
 MARKUP = '<img src=x onerror=alert(1)> &amp; "{{ 7 * 7 }}" <script>'
 PUBLISHED = Path(__file__).resolve().parents[2] / "results" / "index.html"
 
@@ -32,11 +27,8 @@ ILLEGIBLE = """() => [...document.querySelectorAll("svg[role=img]")].flatMap((ch
 
 @pytest.fixture(scope="module")
 def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        pytest.skip("chromium is not on PATH")
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+    with launched() as one:
+        yield one
 
 
 @pytest.fixture

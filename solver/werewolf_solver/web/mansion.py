@@ -78,9 +78,8 @@ def picks_for(forms: Sequence[Form], entry: Entry) -> tuple[int, list[int | None
 
 
 def warm_up(config: MansionConfig, source: Source) -> None:
-    """Read the tables, and load or compile the kernels, by advising on a made-up first day."""
-    coach = Coach(_adviser(config, source))
-    coach.adviser.advise(coach.scene(coach.start(seed=0)).record)
+    """Read the tables, and load or compile the kernels."""
+    _adviser(config, source).prepare()
 
 
 class _Mansion(Sitting):
@@ -117,6 +116,9 @@ class _Mansion(Sitting):
                 f"The guarantee still holds: a Village that always plays the draw wins {floor} of "
                 "its games with this deck, whatever the liars do."
             )
+        notes = [*map(words.labelled, advice.notes)]
+        if not record.entries and any(form.title.startswith("Your partner") for form in forms):
+            notes.append("If you know a partner, enter that below, for better advice.")
         moves = {
             move: Move(self._sentence(move.move), move.chance, move.value) for move in advice.moves
         }
@@ -126,7 +128,7 @@ class _Mansion(Sitting):
             exact=advice.exact,
             basis=basis,
             model=[*model, *words.assumptions(self.config)],
-            notes=advice.notes,
+            notes=notes,
             players=list(self._players(record, advice)),
             moves=list(moves.values()),
             drawn=moves[advice.drawn] if advice.drawn else None,

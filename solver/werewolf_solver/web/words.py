@@ -32,12 +32,10 @@ def span(lower: float, upper: float) -> str:
     return f"{low:.2%}" if low == high else f"{low:.2%} to {high:.2%}"
 
 
-def refusal(message: str) -> str:
-    """A message that was written for the command line, as a sentence in the builder's words."""
-    if message.endswith((".", "?")):
-        return message
+def labelled(text: str) -> str:
+    """A text with the builder's labels for the keys of a config. What is in quotes stays."""
 
-    def named(found: re.Match[str]) -> str:
+    def label(found: re.Match[str]) -> str:
         key, value = found[1], found[2]
         if key not in LABELS or not (value or "_" in key):
             return found[0]
@@ -45,7 +43,14 @@ def refusal(message: str) -> str:
         known = value in (knob.options or knob.values)
         return f"\u201c{knob.label}{f': {_setting(key, value).lower()}' if known else ''}\u201d"
 
-    text = re.sub(r"'[^']*'|\b(\w+)(?: ?= ?(\w+))?", named, message)
+    return re.sub(r"""'[^']*'|".*"|\b(\w+)(?: ?= ?(\w+))?""", label, text)
+
+
+def refusal(message: str) -> str:
+    """A message as a sentence. One that is not yet a sentence was written for the command line."""
+    if message.endswith((".", "?")):
+        return message
+    text = labelled(message)
     return f"{text[:1].upper()}{text[1:]}."
 
 

@@ -183,7 +183,8 @@ const taps = {
     event.preventDefault();
     history.replaceState(null, "", link.href);
     scrollTo(0, 0);
-    refresh();
+    root.classList.add("busy");
+    refresh().finally(() => root.classList.toggle("busy", busy));
   },
   "a:not([data-in-place], [download])": tapped,
   "[data-print]": () => print(),
