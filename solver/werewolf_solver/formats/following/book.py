@@ -18,6 +18,7 @@ Rows = tuple[Choice, ...]
 Observed = frozenset[Fact]
 
 NOTHING: Final[Observed] = frozenset()
+_FEW_CASES: Final = 24
 
 
 class Book:
@@ -65,10 +66,14 @@ class Book:
 
     def _rows(self, step: int, observed: Observed) -> Rows:
         """The rows of the first `if` that holds; none if the table is silent."""
-        cases, index = self._steps[step], self._index(step)
-        for place in sorted([place for key in (None, *observed) for place in index.get(key, ())]):
-            if observed.issuperset(cases[place].when):
-                return cases[place].choices
+        cases = self._steps[step]
+        if len(cases) > _FEW_CASES:
+            index = self._index(step)
+            places = [place for key in (None, *observed) for place in index.get(key, ())]
+            cases = [cases[place] for place in sorted(places)]
+        for when, choices in cases:
+            if observed.issuperset(when):
+                return choices
         return ()
 
     def _make_index(self, step: int) -> dict[Fact | None, list[int]]:
@@ -78,6 +83,10 @@ class Book:
         for place, case in enumerate(self._steps[step]):
             index[min(case.when, key=uses.__getitem__, default=None)].append(place)
         return index
+
+    def kinds(self, step: int) -> set[str]:
+        """The kinds of fact in a step's own `if`s."""
+        return {fact.kind for case in self._steps[step] for fact in case.when}
 
     def _topics(self, step: int) -> set[tuple[str, str]]:
         return {(fact.kind, fact.word) for fact in self.asked[step]}

@@ -7,7 +7,7 @@ import numpy as np
 
 from werewolf_models.mansion.game import Mansion
 from werewolf_models.mansion.position import Phase
-from werewolf_solver.verify.mansion.columns import by_seat, firsts, ranked, taken, totals
+from werewolf_solver.verify.mansion.columns import by_seat, distinct, firsts, ranked, taken, totals
 from werewolf_solver.verify.mansion.graph import BATCH, Graph
 from werewolf_solver.verify.mansion.positions import CHOICE, PAUSE
 from werewolf_solver.verify.mansion.records import Array, Rows, grown
@@ -28,7 +28,7 @@ class Ceilings:
         self.values, self.settled, self._done = (
             grown(column, len(self._graph)) for column in (self.values, self.settled, self._done)
         )
-        new = np.unique(nodes[~self._done[nodes]])
+        new = distinct(nodes[~self._done[nodes]])
         for start in range(0, len(new), BATCH):
             batch = new[start : start + BATCH]
             if len(batch := batch[~self._done[batch]]):

@@ -67,6 +67,12 @@ def joined(*parts: Sequence[Array]) -> list[Array]:
     return [np.concatenate(columns) for columns in zip(*parts, strict=True)]
 
 
+def distinct(numbers: Array) -> Array:
+    """Each number once, in order. This is quicker than NumPy's `unique`, which hashes."""
+    numbers = np.sort(numbers)
+    return numbers[np.diff(numbers, prepend=-1) > 0]
+
+
 def totals(groups: Array, weights: Array) -> Array:
     """The weight of each group."""
     sums = np.zeros(groups.max(initial=-1) + 1, weights.dtype)

@@ -22,6 +22,7 @@ from werewolf_solver.verify.mansion.columns import (
     Tabulated,
     by_rank,
     by_seat,
+    distinct,
     firsts,
     joined,
     ranked,
@@ -90,7 +91,7 @@ class Graph:
 
     def edges_of(self, nodes: Array) -> tuple[Array, list[Array]]:
         """The edges of some nodes, as `Lists.get` gives them."""
-        new = np.unique(nodes[self.edges.count[nodes] == 0])
+        new = distinct(nodes[self.edges.count[nodes] == 0])
         for start in range(0, len(new), BATCH):
             batch = new[start : start + BATCH]
             batch = batch[self.edges.count[batch] == 0]
