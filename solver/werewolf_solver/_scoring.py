@@ -1,6 +1,6 @@
 """What a Mansion's plans and cribs secure. The graph is quick, and the verifier takes any rules."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final, NamedTuple
@@ -20,17 +20,14 @@ from werewolf_solver.table.crib import sheet
 from werewolf_solver.table.crib.following import Following
 from werewolf_solver.table.crib.rows import Crib, Found
 from werewolf_solver.verify.mansion.best_response import BestResponse
-from werewolf_solver.verify.mansion.lines import InformedTracer, Line, Tracer
-from werewolf_solver.verify.mansion.match import Match
-from werewolf_solver.verify.mansion.opening import Profile, within
-from werewolf_solver.verify.mansion.policies import PolicyMatch
-from werewolf_solver.verify.mansion.response import Responder
+from werewolf_solver.verify.mansion.lines import Line
+from werewolf_solver.verify.mansion.opening import Profile
 from werewolf_solver.verify.mansion.stated import WORK_LIMIT
 from werewolf_solver.verify.mansion.work import OutOfWorkError, Work
 
 _SMALL_DECK: Final = 7
 _FEW_STEPS: Final = 1_000_000
-"""For the real adversary on a larger deck, where it can only follow a very short table."""
+"""For the real adversary on a larger deck, where it can only follow a very short crib."""
 _SLACK: Final = 1e-10
 
 
@@ -65,20 +62,17 @@ def score_file(config: MansionConfig, path: Path, control: Control) -> Score:
 
 
 def score_table(game: Mansion, table: StepTable, name: str, control: Control) -> Score:
-    """An adversary that sees the table read gives floors, and the real one is then searched."""
-    book = Book(table, name, len(game.rules.deck))
-    floors, informed = dict.fromkeys(claim_profiles(game.config), 0.0), InformedTracer(game, book)
-    hidden = bool(game.rules.never or game.rules.late)
+    """An adversary that is shown the game gives floors, and the real one is then searched."""
+    plan = {VILLAGE: Book(table, name, len(game.rules.deck))}
+    floors = dict.fromkeys(claim_profiles(game.config), 0.0)
+    adversary = BestResponse(game, plan, Work(WORK_LIMIT))
     control.report("Answering the table")
-    with suppress(OutOfWorkError):
-        adversary = BestResponse(game, {VILLAGE: book}, Work(WORK_LIMIT))
-        most = map(adversary.value, floors) if hidden else adversary.if_shown(list(floors))
-        for profile, wins in zip(floors, most, strict=True):
-            floors[profile] = max(0.0, 1 - float(wins))
-    score = _searched(game, lambda work: Match(game, {VILLAGE: book}, work), floors, control)
-    if score.line or score.exact or hidden or not score.claims:
-        return score
-    return score._replace(line=informed.line(score.claims))
+    try:
+        shown = adversary.if_shown(list(floors))
+    except OutOfWorkError:
+        return Score(0.0, False, next(iter(floors)), floors, None)
+    floors = {claims: max(0.0, 1 - float(most)) for claims, most in zip(floors, shown, strict=True)}
+    return _searched(adversary, floors, control)
 
 
 def score_crib(game: Mansion, crib: Crib, control: Control) -> Score:
@@ -90,35 +84,32 @@ def score_crib(game: Mansion, crib: Crib, control: Control) -> Score:
     floors, config = dict.fromkeys(claim_profiles(game.config), 0.0), open_guarantee(game.config)
     plans = Plans(States(config), crib) if on_the_graph(config) else None
     if plans is None or not plans.build(2 * MOST_ENTRIES, control):
-        return _searched(game, _followed(game, {VILLAGE: crib}), floors, control)
+        return _searched(_against(game, {VILLAGE: crib}), floors, control)
     floors = dict(zip(floors, plans.secured(crib), strict=True))
     claims = min(floors, key=floors.__getitem__)
     score = Score(floors[claims], game.informed, claims, floors, None)
     if len(game.rules.deck) <= _SMALL_DECK and not game.informed:
-        score = _searched(game, _followed(game, {VILLAGE: crib}), floors, control)
+        score = _searched(_against(game, {VILLAGE: crib}), floors, control)
     if score.line or not Mansion(config).informed or control.stopped:
         return score
     control.report("Following the line that hurts most")
     table = plans.step_table(crib, list(floors).index(score.claims))
-    tracer = InformedTracer(Mansion(config), Book(table, "the crib", len(game.rules.deck)))
-    return score._replace(line=tracer.line(score.claims))
+    plan = {VILLAGE: Book(table, "the crib", len(game.rules.deck))}
+    with suppress(OutOfWorkError):
+        line = BestResponse(Mansion(config), plan, Work(WORK_LIMIT)).line(score.claims)
+        return score._replace(line=line)
+    return score
 
 
-def _followed(game: Mansion, cribs: Mapping[int, Crib]) -> Callable[[Work], Match]:
+def _against(game: Mansion, cribs: Mapping[int, Crib]) -> BestResponse:
     policies = {side: Following(game, side, crib) for side, crib in cribs.items()}
-    return lambda work: PolicyMatch(game, policies, work)
+    small = len(game.rules.deck) <= _SMALL_DECK
+    return BestResponse(game, policies, Work(WORK_LIMIT if small else _FEW_STEPS))
 
 
-def _work(game: Mansion) -> Work:
-    return Work(WORK_LIMIT if len(game.rules.deck) <= _SMALL_DECK else _FEW_STEPS)
-
-
-def _searched(
-    game: Mansion, match: Callable[[Work], Match], floors: dict[Profile, float], control: Control
-) -> Score:
+def _searched(adversary: BestResponse, floors: dict[Profile, float], control: Control) -> Score:
     """The real adversary's best response, under those claims whose floors are low enough."""
-    work, floors = _work(game), dict(floors)
-    tracer, settled, line = Tracer(game, match(work), work), set(), None
+    floors, settled, line = dict(floors), set(), None
     control.report("Searching for the best response")
     with suppress(OutOfWorkError):
         while (
@@ -126,18 +117,17 @@ def _searched(
         ) not in settled:
             if control.stopped:
                 break
-            floors[claims] = max(0.0, 1 - float(tracer.value(first=within(game, claims))))
+            floors[claims] = max(0.0, 1 - float(adversary.value(claims)))
             settled.add(claims)
         else:
-            line = tracer.line(within(game, claims))
+            line = adversary.line(claims)
     return Score(floors[claims], claims in settled, claims, floors, line)
 
 
 @uncollected()
 def secured_by_liars(game: Mansion, cribs: Mapping[int, Crib], side: int) -> float | None:
     """What one side of liars wins whatever the Village does. None past the work limit."""
-    work = _work(game)
-    village = Responder(_Spiteful(game.config, side), _followed(game, cribs)(work), work)
+    village = _against(_Spiteful(game.config, side), cribs)
     with suppress(OutOfWorkError):
         return max(0.0, 1 - float(village.value()))
     return None
@@ -165,7 +155,7 @@ def settled(config: MansionConfig, found: list[Found], control: Control) -> Iter
             yield one
         elif side == VILLAGE:
             floors = dict(one.profiles) or dict.fromkeys(claim_profiles(config), 0.0)
-            score = _searched(merged, _followed(merged, {side: one.crib}), floors, control)
+            score = _searched(_against(merged, {side: one.crib}), floors, control)
             profiles = tuple(score.floors.items())
             yield one._replace(secures=score.secures, exact=score.exact, profiles=profiles)
         else:

@@ -19,9 +19,8 @@ from werewolf_solver.table.crib.following import Following
 from werewolf_solver.table.crib.plans import Plans
 from werewolf_solver.table.crib.rows import Row
 from werewolf_solver.table.crib.states import States
-from werewolf_solver.verify.mansion.opening import ADVERSARY, within
-from werewolf_solver.verify.mansion.policies import PolicyMatch
-from werewolf_solver.verify.mansion.response import Responder
+from werewolf_solver.verify.mansion.best_response import BestResponse
+from werewolf_solver.verify.mansion.opening import ADVERSARY
 from werewolf_solver.verify.mansion.work import Work
 
 EMPTY = {"game": "mansion", "werewolves": 1, "seers": 0, "mediums": 0, "knights": 0, "foxes": 0}
@@ -55,10 +54,8 @@ def some_rows(dice, words, moves):
 
 
 def followed(game, crib):
-    work = Work()
-    match = PolicyMatch(game, {VILLAGE: Following(game, VILLAGE, crib)}, work)
-    adversary = Responder(game, match, work)
-    return [1 - adversary.value(first=within(game, one)) for one in claim_profiles(game.config)]
+    adversary = BestResponse(game, {VILLAGE: Following(game, VILLAGE, crib)}, Work())
+    return [1 - adversary.value(profile) for profile in claim_profiles(game.config)]
 
 
 @pytest.mark.parametrize("name", GAMES)

@@ -27,6 +27,16 @@ GUARANTEES = [
     case("VVVWW"),
     case("VVVSW", talk="private"),
     case("VVVMW", reveal_roles=True),
+    case("VVKW", knight_claims_on="never"),
+    case("VVSW", seer_claims_on="called", skips=1),
+    case("VVSW", opening_night="look"),
+    case("VVVWX", vote="counted"),
+    case("VVVHW"),
+    case("VVMW", medium_claims_on=2, skips=1),
+    case("VVVKW", opening_night="full", slow=True),
+    case("VVVKW", knight_claims_on="never", slow=True),
+    case("VVVSW", seer_claims_on="called", slow=True),
+    case("VPPWW", slow=True),
     case("VVSWW", first_night_look=True, slow=True),
     case("VVSWF", slow=True),
     case("VVMWF", talk="private", slow=True),
@@ -38,6 +48,8 @@ THREE_SIDED = [
     case("VKWF", fox_counts=True, talk="private", visible_guard=True, analysis="three_sided"),
     case("VVKW", analysis="three_sided"),
     case("VVVWF", reveal_roles=True, analysis="three_sided"),
+    case("VVSWX", vote="counted", analysis="three_sided", slow=True),
+    case("VSWF", fox_counts=True, seer_claims_on=2, skips=1, analysis="three_sided", slow=True),
     case("VVMWF", analysis="three_sided", slow=True),
     case("VSWF", fox_counts=True, first_night_look=True, analysis="three_sided", slow=True),
 ]
@@ -47,14 +59,15 @@ THREE_SIDED = [
 def test_both_bounds(config):
     made = random_tables(config, seed=1, games=300)
     tables, brute = Tables(config, made, exact=True), BruteForce(config, made)
-    upper = brute.value(0, responds=True)
+    compiled, upper = Tables(config, made), brute.value(0, responds=True)
     assert tables.best_response(0) == upper
-    assert Tables(config, made).best_response(0, at_least=upper - 1e-9) == pytest.approx(upper)
+    assert compiled.best_response(0, at_least=upper - 1e-9) == pytest.approx(upper)
     assert upper <= tables.best_response(0, at_least=upper * 2) <= upper * 2
     assert tables.rates()[0] == brute.value(0, responds=False)
     for profile in claim_profiles(config):
         lower = 1 - brute.value(1, responds=True, first=within(tables.game, profile))
         assert tables.secured(profile) == lower
+        assert compiled.secured(profile) == pytest.approx(lower, abs=1e-12)
         assert tables.floor(profile) <= lower
 
 
@@ -62,8 +75,8 @@ def test_both_bounds(config):
 def test_rates_and_gains_of_three_sides(config):
     made = random_tables(config, seed=2)
     tables, brute = Tables(config, made, exact=True), BruteForce(config, made)
-    assert tables.rates() == [brute.value(side, responds=False) for side in range(3)]
-    for side in range(3):
+    assert tables.rates() == [brute.value(side, responds=False) for side in tables.books]
+    for side in tables.books:
         assert tables.best_response(side) == brute.value(side, responds=True)
 
 

@@ -18,7 +18,7 @@ _MARKS = {True: "ok", False: "FAILED", None: "not checked"}
     "--max-steps",
     type=click.IntRange(min=1),
     metavar="N",
-    help="The work limit of each search in a Mansion's tables. Ten million steps can take 1 GB.",
+    help="The work limit of each search in a Mansion's tables. Ten million steps can take 3 GB.",
 )
 @click.option("--strict", is_flag=True, help="Exit with code 3 if a claim was not checked.")
 @common.json_option

@@ -28,6 +28,7 @@ class Book:
         self.name = name
         self.one: Number = Fraction(1) if exact else 1.0
         self._players = players
+        self._last = cache(lambda facts: max(mentioned(facts), default=0))
         self._steps = {step: self._cases(step, cases) for step, cases in table.steps.items()}
         self._starts: dict[tuple[Mark, ...], list[Case]] = defaultdict(list)
         self.tells_pasts: set[tuple[str, ...]] = set()
@@ -94,13 +95,18 @@ class Book:
     def _cases(self, step: int | str, cases: Iterable[Case]) -> list[Case]:
         number = type(self.one)
         checked = []
-        for when, choices in cases:
-            for choice in choices:
-                last = max((*mentioned(when + choice.do), *choice.letters), default=0)
-                if last >= self._players:
-                    raise self.fault(step, f"there is no player {LETTERS[last]}")
-            rows = [Choice(number(row.chance), *row[1:]) for row in choices if row.chance]
-            checked.append(Case(when, tuple(rows)))
+        for case in cases:
+            when, choices = case
+            last, plain = self._last(when), True
+            for chance, do, letters, _ in choices:
+                last = max(last, self._last(do), *letters)
+                plain = plain and type(chance) is number and chance > 0
+            if last >= self._players:
+                raise self.fault(step, f"there is no player {LETTERS[last]}")
+            if not plain:
+                rows = [Choice(number(row.chance), *row[1:]) for row in choices if row.chance]
+                case = Case(when, tuple(rows))
+            checked.append(case)
         return checked
 
     def _add_start(self, case: Case) -> None:

@@ -5,8 +5,8 @@ What a side has observed and done leaves a distribution over where it is in its 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from typing import Final, NamedTuple, TypeVar
 
 from werewolf_models.mansion.facts import Facts, renamed
@@ -14,7 +14,6 @@ from werewolf_solver.formats.following.book import NOTHING, Book, Number, Observ
 from werewolf_solver.formats.following.lettering import (
     Lettering,
     mentioned,
-    reseated,
     seats_of,
     settle,
     split,
@@ -46,16 +45,6 @@ class TableState:
     def __init__(self, readings: Mapping[Reading, Number], first: Facts = ()) -> None:
         self.readings, self.first = readings, first
 
-    @cached_property
-    def tints(self) -> dict[int, float]:
-        """A number for each seat that does not depend on seating, to help to sort the seats."""
-        tints: dict[int, float] = defaultdict(float)
-        for reading, chance in self.readings.items():
-            for letter, pool in enumerate(reading.lettering):
-                for seat in pool:
-                    tints[seat] += float(chance) * (letter + 2) ** 0.5 / len(pool)
-        return tints
-
 
 class Decision(NamedTuple):
     """What a side does next. The chances of its moves, of silence and of a fault add to 1."""
@@ -79,22 +68,18 @@ def shares(weights: Mapping[K, Number]) -> tuple[Number, frozenset[tuple[K, Numb
 
 
 class Follower:
-    """One side's table states, and how observations, moves and reseating change them."""
+    """One side's table states, and how observations and moves change them."""
 
-    def __init__(self, book: Book, spend: Callable[[int], None] = lambda steps: None) -> None:
-        """`spend` is told of the work done, and may raise an error to end it."""
+    def __init__(self, book: Book) -> None:
         self.book = book
-        self._spend = spend
         self._states: dict[frozenset[tuple[Reading, Number]], TableState] = {}
         self._unstarted = cache(lambda first: TableState({}, first))
         self.blank: TableState = self._unstarted(())
         self.silent = self._state({SILENCE: book.one})
         self.observe = cache(self._observe)
         self.decide = cache(self._decide)
-        self.reseat = cache(self._reseat)
 
     def _state(self, weights: Mapping[Reading, Number]) -> TableState:
-        self._spend(len(weights))
         total, key = shares(weights)
         if key not in self._states:
             self._states[key] = TableState(
@@ -203,16 +188,3 @@ class Follower:
                 else:
                     seen = relettered(observed, row.letters) & self.book.asked[row.next]
                     yield from self._read(self.book.rows(row.next, seen), new, seen, share, living)
-
-    def _reseat(self, state: TableState, order: tuple[int, ...]) -> TableState:
-        """The same state with seat ``order[i]`` as seat ``i``. Seats left out are dead."""
-        if not state.readings:
-            return self._unstarted(
-                renamed(state.first, {old: new for new, old in enumerate(order)})
-            )
-        return self._merged(
-            (Reading(step, way, observed), chance / len(ways))
-            for (step, lettering, observed), chance in state.readings.items()
-            for ways in [reseated(lettering, order)]
-            for way in ways
-        )

@@ -7,12 +7,9 @@ pool are matched to its seats uniformly at random. Pools are split as play requi
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import combinations
 
 from werewolf_models.mansion.facts import NOBODY, TWO_DIE, Facts, renamed
-
-_REMEMBERED = 1 << 17
 
 Pool = tuple[int, ...]
 Lettering = tuple[Pool, ...]
@@ -55,18 +52,6 @@ def _give(lettering: Lettering, letter: int, seat: int) -> Lettering:
     pools = [rest if held == pool else held for held in lettering]
     pools[letter] = (seat,)
     return tuple(pools)
-
-
-@lru_cache(_REMEMBERED)
-def reseated(lettering: Lettering, order: tuple[int, ...]) -> list[Lettering]:
-    """The equally likely letterings once ``order[i]`` is seat ``i``. Seats left out are dead."""
-    ways = split(lettering, [order]) if max(map(len, lettering), default=0) > 1 else [lettering]
-    return [tuple([_reseated_pool(pool, order) for pool in way]) for way in ways]
-
-
-@lru_cache(_REMEMBERED)
-def _reseated_pool(pool: Pool, order: tuple[int, ...]) -> Pool:
-    return tuple([new for new, old in enumerate(order) if old in pool])
 
 
 def seats_of(lettering: Lettering) -> list[int]:

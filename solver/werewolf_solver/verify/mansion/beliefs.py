@@ -11,6 +11,7 @@ recoloured. A colouring that misses a likeness costs time, never truth.
 Floats run compiled. Fractions run the same functions in Python.
 """
 
+from collections.abc import Mapping
 from types import FunctionType
 from typing import Any, Final, NamedTuple
 
@@ -43,6 +44,9 @@ from werewolf_solver.verify.mansion.records import (
     with_room,
 )
 from werewolf_solver.verify.mansion.work import ENTRY
+
+Particle = tuple[int, tuple[tuple[int, int], ...]]
+"""A node, and for each seat the first of its twins and its colour. These pairs are sorted."""
 
 _ROUNDING: Final = 1e-13
 _NEGLIGIBLE: Final = 1e-100
@@ -362,12 +366,20 @@ class Search:
 
     def value(self, root: int, at_least: Number = -1) -> Number:
         """The most that the responder wins; below `at_least`, some number from that up to it."""
-        graph, stack, weights = self._graph, self._stack, self._weights
-        plain = number(self._seating.names, np.zeros(graph.seats, np.int64), 0, graph.seats)
-        stack.status[:], stack.frames[0] = 0, (0, 1, 0, 0, _UNOPENED, -1, False)
+        return self.worth({(int(root), ((0, 0),) * self._graph.seats): self._graph.one}, at_least)
+
+    def worth(self, belief: Mapping[Particle, Number], at_least: Number = -1) -> Number:
+        """The same from a belief."""
+        graph = self._graph
+        self._stack.status[:] = 0, 0, len(belief)
+        choosing = graph.stop[next(iter(belief))[0]] == CHOICE
+        self._stack.frames[0] = 0, len(belief), 0, 0, _UNOPENED, -1, choosing
         self._make_room()
         stack, weights = self._stack, self._weights
-        stack.particles[0], weights.particles[0] = int(root) << NODE | plain, graph.one
+        for at, ((node, seats), weight) in enumerate(belief.items()):
+            words = np.array([twin << BITS | colour for twin, colour in seats[graph.dead[node] :]])
+            stack.particles[at] = node << NODE | number(self._seating.names, words, 0, len(words))
+            weights.particles[at] = weight
         weights.frames[0, _FLOOR] = type(graph.one)(at_least)
         while True:
             self._make_room()

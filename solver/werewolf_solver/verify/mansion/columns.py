@@ -62,6 +62,11 @@ def taken(columns: Sequence[Array], rows: Array) -> list[Array]:
     return [column.take(rows, axis=0) for column in columns]
 
 
+def where(columns: Sequence[Array], which: Array) -> list[Array]:
+    """The rows for which something is true."""
+    return list(columns) if which.all() else taken(columns, np.flatnonzero(which))
+
+
 def joined(*parts: Sequence[Array]) -> list[Array]:
     """The rows of some sets of columns, one after another."""
     return [np.concatenate(columns) for columns in zip(*parts, strict=True)]

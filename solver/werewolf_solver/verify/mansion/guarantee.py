@@ -58,7 +58,8 @@ def check_stated_bounds(config: MansionConfig, result: Mapping[str, Any]) -> lis
     profiles = _profiles(config, details["profiles"])
     checks = [
         Check(
-            "the guarantee and the honest bounds are those of the claim profiles",
+            "the guarantee and the honest bounds are those of the claim profiles "
+            "(of their upper bounds, a table backs only the least)",
             close(lower, min(low for low, _ in profiles.values()))
             and close(upper, min(high for _, high in profiles.values()))
             and all(low <= high + SLACK for low, high in profiles.values())

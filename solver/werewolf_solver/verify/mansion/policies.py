@@ -1,24 +1,23 @@
-"""The game as it runs when sides follow policies: strategies that are programs, and not tables."""
+"""Policies: strategies that are programs, and not tables. Their memories ride with the position."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
-from typing import Any, Protocol
-from zlib import crc32
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, Final, Protocol
 
-from werewolf_models.game import CHANCE
 from werewolf_models.mansion.facts import Facts
-from werewolf_models.mansion.game import Mansion, Seen
-from werewolf_models.mansion.position import Phase, Position
-from werewolf_solver.formats.following.book import Number
-from werewolf_solver.verify.mansion.match import Match, MatchState
-from werewolf_solver.verify.mansion.opening import one_deal
+from werewolf_models.mansion.game import Seen
+from werewolf_models.mansion.position import Position
 from werewolf_solver.verify.mansion.work import Work
 
-_MOVE_COST = 20
+Memories = tuple[Hashable, ...]
+
+_STEPS: Final = 20
 
 
 class Policy(Hashable, Protocol):
-    """One side's strategy. It is shown everything, and trusted to use only what its side knows."""
+    """One side's strategy. It is shown everything, and trusted to use only what its side knows.
+
+    One deal stands for all, so no seat's number may matter to it.
+    """
 
     @property
     def start(self) -> Hashable:
@@ -31,71 +30,47 @@ class Policy(Hashable, Protocol):
         """The chance of each of its moves."""
 
     def reseated(self, memory: Any, order: tuple[int, ...]) -> Hashable:
-        """The same memory with seat ``order[i]`` as seat ``i``. Dead seats may be left out."""
+        """The same memory with seat ``order[i]`` as seat ``i``."""
 
     def marks(self, memory: Any) -> Sequence[object]:
         """Something about each seat that does not depend on seating. It only sorts the seats."""
 
 
-class _Memory:
-    """Stands where a table's state would. These compare by identity."""
+class Policies:
+    """Those of some sides, each with a memory."""
 
-    def __init__(self, policy: Policy, held: Hashable) -> None:
-        self.policy, self.held = policy, held
-        self.readings = held != policy.start
+    def __init__(self, policies: Mapping[int, Policy], work: Work) -> None:
+        self.sides, self._policies, self._work = list(policies), list(policies.values()), work
+        self.start: Memories = tuple([policy.start for policy in self._policies])
 
-    @cached_property
-    def tints(self) -> dict[int, float]:
-        """As a table state's."""
-        marks = enumerate(self.policy.marks(self.held))
-        return {seat: crc32(repr(mark).encode()) / 2**32 for seat, mark in marks}
+    def mix(self, memories: Memories, position: Position, side: int) -> Mapping[Facts, float]:
+        """The chance of each of one side's moves."""
+        place = self.sides.index(side)
+        return self._policies[place].mix(memories[place], position)
 
+    def after(self, memories: Memories, position: Position, action: Facts, seen: Seen) -> Memories:
+        """The memories after a move."""
+        return tuple([one.after(its, position, action, seen) for one, its in self._each(memories)])
 
-class PolicyMatch(Match):
-    """The rules, with a policy for some of the sides.
+    def reseated(self, memories: Memories, order: Sequence[int]) -> Memories:
+        """The memories with seat ``order[i]`` as seat ``i``."""
+        return tuple([one.reseated(its, tuple(order)) for one, its in self._each(memories)])
 
-    One deal stands for all, so no seat's number may matter to them.
-    """
+    def refined(self, memories: Memories, kinds: list[Any]) -> list[Any]:
+        """The kinds of the seats, split so that the memories treat those of one kind alike."""
+        for marks in filter(None, [one.marks(its) for one, its in self._each(memories)]):
+            kinds = list(zip(kinds, map(repr, marks), strict=True))
+        seats = range(len(kinds))
+        firsts = list(seats)
+        for seat in seats:
+            for other in range(seat):
+                if firsts[other] == other and kinds[other] == kinds[seat]:
+                    swap = [{seat: other, other: seat}.get(at, at) for at in seats]
+                    if self.reseated(memories, swap) == memories:
+                        firsts[seat] = other
+                        break
+        return list(zip(kinds, firsts, strict=True))
 
-    def __init__(self, game: Mansion, policies: Mapping[int, Policy], work: Work) -> None:
-        super().__init__(game, {}, work)
-        self.sides, self._policies = list(policies), policies
-        self._memory = cache(_Memory)
-
-    def start(self) -> tuple[MatchState, Seen]:
-        """The state after the deal, and what each side saw of it."""
-        blank: Any = [self._memory(policy, policy.start) for policy in self._policies.values()]
-        position, seen = one_deal(self.game)
-        return self._state(position, tuple(blank)), seen
-
-    def play(self, state: MatchState, action: Facts) -> tuple[MatchState, Seen]:
-        """A move by anyone."""
-        self._work.spend(_MOVE_COST)
-        after, seen = self._play(state.position, action)
-        memories: Any = [
-            self._memory(one.policy, one.policy.after(one.held, state.position, action, seen))
-            for one in (() if after.phase == Phase.END else _memories(state))
-        ]
-        return self._state(after, tuple(memories)), seen
-
-    def branches(self, state: MatchState) -> Iterator[tuple[Number, MatchState | None, Seen]]:
-        """What chance or a policy does next."""
-        side = self.game.mover(state.position)
-        if side == CHANCE:
-            return super().branches(state)
-        own = _memories(state)[self.sides.index(side)]
-        mix = own.policy.mix(own.held, state.position)
-        return ((chance, *self.play(state, move)) for move, chance in mix.items() if chance)
-
-    def _reseated(self, state: MatchState, order: tuple[int, ...]) -> MatchState:
-        self._work.spend(_MOVE_COST)
-        memories: Any = [
-            self._memory(one.policy, one.policy.reseated(one.held, order))
-            for one in _memories(state)
-        ]
-        return self._state(self._moved(state.position, order), tuple(memories))
-
-
-def _memories(state: MatchState) -> Sequence[_Memory]:
-    memories: Any = state.table_states
-    return memories  # type: ignore[no-any-return]
+    def _each(self, memories: Memories) -> list[tuple[Policy, Hashable]]:
+        self._work.spend(_STEPS * len(memories))
+        return list(zip(self._policies, memories, strict=True))

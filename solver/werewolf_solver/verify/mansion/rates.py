@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from werewolf_models.config import MansionConfig
-from werewolf_models.mansion.deck import cards, has_side, splits_by_claims
+from werewolf_models.mansion.deck import has_side, splits_by_claims
 from werewolf_models.mansion.game import SIDES, Mansion
 from werewolf_solver.formats.following.book import Number
 from werewolf_solver.verify.checks import Check
@@ -60,7 +60,7 @@ def check_three_sides(
         for listed in [result["win_probability"][side]]
     ]
     playing = [side for side, name in enumerate(players) if has_side(config, name)]
-    limit = max_steps or stated.gain_limit(len(cards(config)))
+    limit = max_steps or stated.WORK_LIMIT
     checks += [_gain(tables, side, rates[side], gains[side], limit) for side in playing]
     *consistent, tolerance = check_stated_rates(config, result)
     checks += stated.resting_on(checks, tolerance)

@@ -13,12 +13,7 @@ SLACK: Final = Fraction(1, 10**9)
 """Room for rounding in sums of floats."""
 
 WORK_LIMIT: Final = 12_000_000
-"""The steps that the search for one bound may take: a few minutes and gigabytes."""
-
-
-def gain_limit(players: int) -> int:
-    """The steps for each side's gain. On a large deck it is mostly out of reach, so stop early."""
-    return 3_000_000 if players <= 7 else 500_000
+"""The steps that the search for one bound or gain may take: a few minutes and gigabytes."""
 
 
 def chance(stated: object) -> float:

@@ -7,7 +7,7 @@ from pathlib import Path
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import InputError
 from werewolf_models.mansion.deck import cards
-from werewolf_models.mansion.facts import LETTERS
+from werewolf_models.mansion.facts import LETTERS, VILLAGER
 from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_solver._collector import uncollected
 from werewolf_solver.formats.following.book import Book, Number
@@ -17,8 +17,7 @@ from werewolf_solver.formats.step_table import StepTable, read_step_table, table
 from werewolf_solver.verify.mansion.best_response import BestResponse
 from werewolf_solver.verify.mansion.ceilings import Ceilings
 from werewolf_solver.verify.mansion.graph import Graph
-from werewolf_solver.verify.mansion.match import Match
-from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, claimings
+from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, claimings, one_deal
 from werewolf_solver.verify.mansion.replay import replay
 from werewolf_solver.verify.mansion.work import Work
 
@@ -41,7 +40,7 @@ class Tables:
 
     @uncollected()
     def floor(self, profile: Profile, work: Work | None = None) -> Number:
-        """What the Village's table wins against an adversary that sees the table read."""
+        """What the plan wins against an adversary who is shown all but tonight's draw."""
         return 1 - self.responder(ADVERSARY, work).if_shown([profile])[0]
 
     @uncollected()
@@ -74,16 +73,13 @@ class Tables:
 
     def claims(self, side: int) -> dict[Profile, Number]:
         """The chance of each multiset of claims by one side of liars on day 1."""
-        match = Match(self.game, self.books, Work())
-        state, _ = match.start()
-        while self.game.mover(state.position) != side:
-            state, _ = match.play(state, self.game.actions(state.position)[0])
-        ours = self.game.members(state.position, side)
-        mix: dict[Profile, Number] = defaultdict(int)
-        for chance, after, _ in match.branches(state):
-            assert after is not None
-            said = tuple([fact for fact in after.position.pending if fact.seat in ours])
-            mix[self.game.profile(said)] += chance
+        game, follower = self.game, Follower(self.books[side])
+        position, seen = one_deal(game)
+        state, ours = follower.observe(follower.blank, seen[side]), game.members(position, side)
+        moves, silence, _ = follower.decide(state, game.known(position, side), (*position.living,))
+        mix: dict[Profile, Number] = defaultdict(int, {(VILLAGER,) * len(ours): silence})
+        for action, (chance, _) in moves.items():
+            mix[game.profile(action)] += chance
         return mix
 
     def responder(self, side: int, work: Work | None = None) -> BestResponse:
