@@ -120,9 +120,11 @@ class Advised(Recorded):
         self.answers.append(adviser.advise(record))
         self.seconds.append(self._spent + time.process_time() - started)
         self._spent = 0.0
-        chances = {move.entry: move.chance for move in self.answers[-1].moves if move.chance}
-        moves = {adviser.move(record, move).entry: move for move in self.game.actions(position)}
-        self.mixes.append((record, {moves[entry]: chance for entry, chance in chances.items()}))
+        mix = {move.entry.facts: move.chance for move in self.answers[-1].moves if move.chance}
+        if self.game.rules.counted:  # The advice names whom to execute, and not whom to accuse.
+            moves = {adviser.move(record, m).entry.facts: m for m in self.game.actions(position)}
+            mix = {moves[facts]: chance for facts, chance in mix.items()}
+        self.mixes.append((record, mix))
         return self.mixes[-1][1]
 
 

@@ -202,6 +202,18 @@ def case(initials, *marks, **rules):
     ],
 )
 def test_following_the_advice_everywhere_secures_the_guarantee(config, tmp_path):
+    check_guarantee(config, tmp_path)
+
+
+@pytest.mark.parametrize("config", [case("VVSMW"), case("VVSW", first_night_look=True)])
+def test_the_guarantee_is_secured_where_day_1_goes_by_the_results_bounds(
+    config, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("werewolf_solver.table.mansion.leading._MOST_ROWS_BY_WORLDS", 0)
+    check_guarantee(config, tmp_path)
+
+
+def check_guarantee(config, tmp_path):
     lower = solve(config_keys(config), out=tmp_path)["village_guarantee"]["lower"]
     adviser, game = Adviser.read(tmp_path), Mansion(config)
     # The advice treats seats alike, so the liars' may be fixed.

@@ -31,7 +31,7 @@ CLOSED_PIPE = 141
 _TERMINAL_INTERVAL = 0.2
 _LOG_INTERVAL = 2.0
 _ONE_PRESS = 0.25  # Seconds. A launcher may pass on a signal that the terminal has already sent.
-_COMPILING = "First run: compiling the solver's kernels, which later runs reuse."
+COMPILING = "First run: compiling the solver's kernels, which later runs reuse."
 _STOPPING = b"\nStopping with the best bounds so far. Ctrl-C again quits.\n"
 _QUITTING = b"\nStopping. The kernels that are compiled so far are kept for the next run.\n"
 
@@ -184,7 +184,7 @@ def controlled(time_limit: float | None = None) -> Iterator[Control]:
             raise KeyboardInterrupt
         if not first_run:
             first_run = True
-            progress.note(_COMPILING)
+            progress.note(COMPILING)
 
     def interrupt(_signal: int, _frame: FrameType | None) -> None:
         nonlocal asked_at, quitting

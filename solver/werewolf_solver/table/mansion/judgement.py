@@ -74,7 +74,8 @@ def for_village(standing: Standing, own: Deals, seat: int | None) -> Judgement:
     outlook, story = standing.outlook, standing.story
     mix = {move: chance for move, (chance, _) in outlook.moves.items()}
     basis: Basis = "resolved" if mix or outlook.solution else "estimate"
-    if not standing.cause and (standing.is_as_saved or not outlook.solution):
+    covered = not standing.cause or story.config.analysis == "three_sided"
+    if covered and (standing.is_as_saved or not outlook.solution):
         basis = "plan" if standing.saved and (mix or story.step not in DECISIONS) else basis
     if story.step in DECISIONS and (left := 1 - sum(mix.values())) > 1e-9:
         basis = basis if outlook.solution else "estimate"
