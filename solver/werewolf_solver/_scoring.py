@@ -1,6 +1,6 @@
 """What a Mansion's plans and cribs secure. The graph is quick, and the verifier takes any rules."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final, NamedTuple
@@ -10,18 +10,20 @@ import msgspec
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import InputError, TooLargeError
 from werewolf_models.mansion.deck import cards, claim_profiles
-from werewolf_models.mansion.facts import LETTERS
+from werewolf_models.mansion.facts import LETTERS, Facts
 from werewolf_models.mansion.game import VILLAGE, Mansion
+from werewolf_models.mansion.position import Position
 from werewolf_solver._collector import uncollected
 from werewolf_solver._run import Control
 from werewolf_solver.formats.following.book import Book
 from werewolf_solver.formats.step_table import StepTable, read_step_table
 from werewolf_solver.table.crib import sheet
+from werewolf_solver.table.crib.conditions import View
 from werewolf_solver.table.crib.following import Following
 from werewolf_solver.table.crib.rows import Crib, Found
 from werewolf_solver.verify.mansion.best_response import BestResponse
 from werewolf_solver.verify.mansion.lines import Line
-from werewolf_solver.verify.mansion.opening import Profile
+from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile
 from werewolf_solver.verify.mansion.stated import WORK_LIMIT
 from werewolf_solver.verify.mansion.work import OutOfWorkError, Work
 
@@ -73,6 +75,32 @@ def score_table(game: Mansion, table: StepTable, name: str, control: Control) ->
         return Score(0.0, False, next(iter(floors)), floors, None)
     floors = {claims: max(0.0, 1 - float(most)) for claims, most in zip(floors, shown, strict=True)}
     return _searched(adversary, floors, control)
+
+
+@uncollected()
+def secured_by_table(game: Mansion, path: Path) -> float:
+    """What the adversary's table wins against a best response."""
+    book = Book(read_step_table(path), path.name, len(game.rules.deck))
+    try:
+        return 1 - float(BestResponse(game, {ADVERSARY: book}, Work(WORK_LIMIT)).value())
+    except OutOfWorkError:
+        raise TooLargeError(f"a best response to {path} passes the work limit") from None
+
+
+@uncollected()
+def score_function(
+    game: Mansion, mix: Callable[[Position, View], Mapping[Facts, float]]
+) -> tuple[float, bool]:
+    """What a plan with no memory secures on the graph, and whether that is exact."""
+    from werewolf_solver.table.crib.derive import MOST_ENTRIES
+    from werewolf_solver.table.crib.plans import FunctionPlan, on_the_graph, open_guarantee
+    from werewolf_solver.table.crib.states import States
+
+    config = open_guarantee(game.config)
+    plan = FunctionPlan(States(config), mix) if on_the_graph(config) else None
+    if plan is None or not plan.build(2 * MOST_ENTRIES, Control()):
+        raise TooLargeError("the graph cannot hold all that the policy leads to")
+    return min(plan.secured(())), game.informed
 
 
 def score_crib(game: Mansion, crib: Crib, control: Control) -> Score:

@@ -61,6 +61,10 @@ class StepTable:
         """The CSV text, with the steps that can be reached numbered in order of play."""
         return table.csv_lines(_HEADER, self._rows())
 
+    def records(self) -> list[dict[str, table.Cell]]:
+        """The same rows, by column."""
+        return [dict(zip(_HEADER, row, strict=True)) for row in self._rows()]
+
     def _rows(self) -> Iterator[tuple[table.Cell, ...]]:
         words = cache(to_text)
         printed: dict[int, int] = {}

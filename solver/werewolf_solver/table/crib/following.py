@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, reduce
+from functools import lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ from werewolf_solver.table.crib.rows import Crib, draw
 from werewolf_solver.table.crib.village import Village
 
 Worlds = frozenset[Position]
+_POSITIONS = 1 << 17
+"""So many are remembered. Simulated games meet ever new seatings."""
 
 
 class Deduction(NamedTuple):
@@ -35,9 +37,10 @@ class Following:
 
     def __init__(self, game: Mansion, side: int, crib: Crib) -> None:
         self._game, self._side, self._crib = game, side, crib
+        cache, few = lru_cache(_POSITIONS), lru_cache(_POSITIONS // 16)
         self._village, self._words = Village(game), Vocabulary(game.rules, side)
-        self._onward, self._sorted = cache(self._run), cache(self._sort)
-        self._first, self._view = cache(self._first_worlds), cache(self._look)
+        self._onward, self._sorted = cache(self._run), few(self._sort)
+        self._first, self._view = few(self._first_worlds), few(self._look)
         self._bits, self._moved = cache(self._words.bits), cache(Position.reseated)
         self._plan = cache(self._village.mix)
 
@@ -49,9 +52,13 @@ class Following:
             return memory
         return Deduction(self._sorted(memory)[heard] if memory.worlds else self._first(heard))
 
+    def view(self, memory: Deduction) -> View:
+        """What can be told from a memory."""
+        return self._view(memory.worlds)
+
     def mix(self, memory: Deduction, position: Position) -> dict[Facts, float]:
         """The chance of each move. Of the position, only what the side knows is used."""
-        game, view = self._game, self._view(memory.worlds)
+        game, view = self._game, self.view(memory)
         if self._side == VILLAGE:
             return self._plan(self._crib, game.public(position), view)
         moves, known = game.actions(position), game.known(position, self._side)

@@ -1,5 +1,6 @@
 """The Village's cribs as plans on the graph of all that one crib can lead to."""
 
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import chain
@@ -13,6 +14,7 @@ from werewolf_models.mansion.cards import CLAIM_KEYS
 from werewolf_models.mansion.deck import claim_profiles, splits_by_claims
 from werewolf_models.mansion.facts import Facts
 from werewolf_models.mansion.game import VILLAGE
+from werewolf_models.mansion.position import Position
 from werewolf_solver._run import Control
 from werewolf_solver.formats.step_table import StepTable
 from werewolf_solver.mansion.graph.expand import Floats
@@ -35,6 +37,7 @@ from werewolf_solver.table.crib.village import Village, actions
 
 _SURE: Final = -1
 """In place of an option, where an action is made of fewer than two."""
+_Way = tuple[Facts, int, int, float]
 
 
 def open_guarantee(config: MansionConfig) -> MansionConfig:
@@ -142,21 +145,25 @@ class Plans:
         colouring: int,
         view: View,
     ) -> tuple[tuple[int, int], int]:
-        lots = self._village.lots(self._public(pattern, colouring), view)
+        listed: dict[Seated, int] = {}
+        first = self._count
+        for action, one, other, share in self._ways_to_act(self._public(pattern, colouring), view):
+            number = listed.setdefault(self._class(action, twins, seats), first + len(listed))
+            self._ways.append((number, one, other, share))
+        self._count += len(listed)
+        return self._table.chosen(tuple(listed)), first
+
+    def _ways_to_act(self, public: Position, view: View) -> Iterator[_Way]:
+        lots = self._village.lots(public, view)
         firsts = [
             self._census.add(
                 view.scene, [(one, 1, usual) for one, usual in zip(*lot[:2], strict=True)]
             )
             for lot in lots
         ]
-        listed: dict[Seated, int] = {}
-        first = self._count
         for picks, action, share in actions(lots, self._village.drawn(self._widest, lots, view)):
-            number = listed.setdefault(self._class(action, twins, seats), first + len(listed))
             one, other, *_ = *map(int.__add__, firsts, picks), _SURE, _SURE
-            self._ways.append((number, one, other, share))
-        self._count += len(listed)
-        return self._table.chosen(tuple(listed)), first
+            yield action, one, other, share
 
     def _up_to_twins(self, action: Facts, twins: int, seats: int) -> Seated:
         """The same for all actions that differ only by swaps of twins."""
@@ -166,3 +173,16 @@ class Plans:
         return pattern, max(
             packed(chain(*(sorted(one[run]) for run in runs))) for one in colourings
         )
+
+
+class FunctionPlan(Plans):
+    """One plan that is given as a function, and stands in for the crib with no rows."""
+
+    def __init__(
+        self, states: States, mix: Callable[[Position, View], Mapping[Facts, float]]
+    ) -> None:
+        super().__init__(states, ())
+        self._mix = mix
+
+    def _ways_to_act(self, public: Position, view: View) -> Iterator[_Way]:
+        return ((action, _SURE, _SURE, p) for action, p in self._mix(public, view).items())
