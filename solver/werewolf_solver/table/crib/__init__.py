@@ -7,7 +7,8 @@ A user interface needs only `werewolf_solver._cribs`, which also has the verifie
 
 `conditions` has the words, `rows` their meaning, and `village` and `liars` each side's moves.
 `sheet` reads and writes a crib, and `following` plays it on the plain rules. `derive` runs the
-`search`, which tries `edits` on the graph: see `states`, `plans`, `lots`, `arena` and `kernels`.
+`search` and its `relaxation`, which try `edits` in a `contest`. That is held on the graph:
+`states`, `plans` and `lots` turn a crib into chances, and `arena` or `informed` answers them.
 
 Private: the public API is what `werewolf_solver` exports.
 """

@@ -91,7 +91,8 @@ class Vocabulary:
             yield f"nobody claims {spelt(role)}", partial(claimed, role, 0, 0)
             yield f"somebody claims {spelt(role)}", partial(claimed, role, 1, len(deck))
             for count in range(1, deck.count(role) + liars + 1):
-                yield f"{count} claim {spelt(role)}", partial(claimed, role, count, count)
+                verb = "claims" if count == 1 else "claim"
+                yield f"{count} {verb} {spelt(role)}", partial(claimed, role, count, count)
                 yield f"{count} or fewer claim {spelt(role)}", partial(claimed, role, 0, count)
                 at_least = partial(claimed, role, count, len(deck))
                 yield f"{count} or more claim {spelt(role)}", at_least

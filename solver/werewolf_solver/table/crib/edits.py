@@ -15,6 +15,17 @@ from werewolf_solver.table.crib.lots import Lots
 from werewolf_solver.table.crib.rows import Crib, Row
 
 FACE: Final = Fraction(1, 6)
+COST: Final = 1e-4
+"""What a row, a condition or a die must add to the chance of winning."""
+WEIGHTY: Final = 3000
+"""Changes are ranked on so many lots, where most is at stake."""
+_ALIKE: Final = 0.8
+"""Two changes are much the same from this cosine on."""
+
+
+def cost(crib: Crib) -> float:
+    """What a crib must win to be worth reading."""
+    return COST * sum(row.size for row in crib)
 
 
 class Edit(NamedTuple):
@@ -41,36 +52,33 @@ def alterations(crib: Crib) -> Iterator[Edit]:
                 yield Edit(place, (row._replace(chance=chance),))
 
 
-def insertions(lots: Lots, slopes: Floats, crib: Crib, cost: float) -> list[tuple[int, Row]]:
-    """The new rows that promise to gain more than the `cost` of their size, the best first.
+def new_rows(every: Lots, worths: Floats, crib: Crib) -> Iterator[tuple[int, Row]]:
+    """The rows that promise to gain more than their cost, the best first, each after its place.
 
-    `slopes` says what each option is worth. Each row comes after the place for it.
+    `worths` are the options'. A row is left out if it does much the same as a better one.
     """
-    scene, lot, _, _, usual = lots.columns
-    left, onward = np.ones((2, len(crib) + 1, len(scene)))
-    onward[-1] = np.bincount(lot, slopes * usual, len(scene))
-    for place, row in reversed(list(enumerate(crib))):
-        at, own, shares = lots.shares(row)
-        left[place + 1, own] = 1 - float(row.chance)
-        taken = np.bincount(own, shares * slopes[at], len(scene))
-        onward[place] = taken + left[place + 1] * onward[place + 1]
-    np.cumprod(left, axis=0, out=left)
+    lots, slopes = every.weightiest(worths, WEIGHTY)
+    left, onward = lots.prospects(crib, slopes)
     found = [
         one
         for move in dict.fromkeys(name for option in lots.kinds for name in option.names)
         if len(lots.fitting(move, ()))
-        for one in _best_rows(lots, move, slopes, left, onward, cost)
+        for one in _best_rows(lots, move, slopes, left, onward)
     ]
-    return [(place, row) for gain, place, row in sorted(found, reverse=True) if gain > 0]
+    now, weights = lots.chances(crib), np.abs(slopes) ** 0.5
+    changes: list[Floats] = []
+    for _, place, row in sorted((one for one in found if one[0] > 0), reverse=True):
+        change = weights * (lots.chances((*crib[:place], row, *crib[place:])) - now)
+        change /= np.linalg.norm(change) or 1
+        if all(change @ other < _ALIKE for other in changes):
+            changes.append(change)
+            yield place, row
 
 
 def _best_rows(
-    every: Lots, move: str, slopes: Floats, left: Floats, onward: Floats, cost: float
+    every: Lots, move: str, slopes: Floats, left: Floats, onward: Floats
 ) -> Iterator[tuple[float, int, Row]]:
-    """For each kind of player, the best rows with one move, after their gains and places.
-
-    By place and lot, `left` is the chance of getting so far, and `onward` the worth of the rest.
-    """
+    """For each kind of player, the best rows with one move, after their gains and places."""
     (scene, lot, kind, copies, _), at, words = every.columns, every.fitting(move, ()), every.words
     lots, row = np.unique(lot[at], return_inverse=True)
     met, column = np.unique(kind[at], return_inverse=True)
@@ -92,7 +100,7 @@ def _best_rows(
             gains = by_scene @ (reach[:, None] * (heads > 0) * (means - rest[:, None]))
             gains = hold @ gains.astype(np.float32)
             places[gains > best], best = place, np.maximum(best, gains)
-    best -= cost * (1 + np.add.outer([*map(len, whens)], [*map(len, whos)]))
+    best -= COST * (1 + np.add.outer([*map(len, whens)], [*map(len, whos)]))
     for who, when in enumerate(best.argmax(axis=0)):
         for one in dict.fromkeys([when, 0]):
             yield float(best[one, who]), int(places[one, who]), Row(move, whens[one], whos[who])

@@ -12,6 +12,7 @@ from werewolf_models.mansion.facts import NOBODY, VILLAGER, Facts
 from werewolf_models.mansion.talk import FINDINGS
 from werewolf_solver.mansion.graph.expand import Floats
 from werewolf_solver.mansion.graph.graph import Atlas
+from werewolf_solver.mansion.graph.nodes import by_state, one_per_state, positions
 from werewolf_solver.mansion.graph.opening import reseatings
 from werewolf_solver.mansion.graph.seating import unpacked
 from werewolf_solver.mansion.graph.stage import Turn
@@ -90,7 +91,7 @@ class Replies:
         self.lots, self._side = moves.lots[side - 1], side
         self._parts = [lots.chances(crib) for lots, crib in zip(moves.lots, cribs, strict=True)]
         self._first = sum(map(len, self._parts[: side - 1]))
-        self.arenas = [Arena(moves.atlas, side, moves.numbers)]
+        self.arenas = [Arena(moves.atlas, moves.nodes, moves.numbers, side)]
 
     def chances(self, crib: Crib) -> Floats:
         """The chance of each option of every side, and then 1 for a move that is forced."""
@@ -119,9 +120,9 @@ class Moves:
                 numbers[move : move + len(own)] = range(first, first + len(own))
         self.lots = [census.lots() for census in censuses]
         offsets = np.cumsum([0, *map(len, self.lots)])
-        self.numbers = np.where(numbers < 0, offsets[-1], numbers + offsets[sides]).astype(
-            np.uint32
-        )
+        numbers = np.where(numbers < 0, offsets[-1], numbers + offsets[sides]).astype(np.uint32)
+        self.nodes = one_per_state(atlas)
+        self.numbers = numbers[positions(by_state(graph).moves, self.nodes.state)]
 
     def _first_lots(self, view: View) -> Iterator[_Lot]:
         claims = enumerate(self.atlas.opening.claims)

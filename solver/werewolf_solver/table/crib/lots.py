@@ -66,7 +66,7 @@ class Lots:
     ) -> None:
         self.words, self._scenes, self.kinds, self.columns = words, scenes, kinds, columns
         self.holds, self.fitting = cache(self._lots_where), lru_cache(64)(self._options_for)
-        self.shares = lru_cache(128)(self._row_shares)
+        self.shares, self.chances = lru_cache(128)(self._row_shares), lru_cache(1)(self._draw)
 
     def __len__(self) -> int:
         return len(self.columns.lot)
@@ -78,23 +78,50 @@ class Lots:
         fitting = np.array([fits(self.words, Row(move, (), who), one) for one in self.kinds], bool)
         return np.flatnonzero(fitting[self.columns.kind])
 
-    def _row_shares(self, row: Row) -> tuple[Ints, Ints, Floats]:
-        """The options that a row can pick, their lots, and their chances if the row is reached."""
-        at = self.fitting(row.move, row.who)
-        for condition in row.when:
+    def _row_shares(
+        self, move: str, when: tuple[str, ...], who: tuple[str, ...]
+    ) -> tuple[Ints, Ints, Floats]:
+        """The options that a row can pick, their lots, and their chances if the row is taken."""
+        at = self.fitting(move, who)
+        for condition in when:
             at = at[self.holds(condition)[self.columns.lot[at]]]
         lot, copies = self.columns.lot[at], self.columns.copies[at]
-        return at, lot, float(row.chance) * copies / np.bincount(lot, copies)[lot]
+        return at, lot, copies / np.bincount(lot, copies)[lot]
 
-    def chances(self, crib: Crib) -> Floats:
+    def _draw(self, crib: Crib) -> Floats:
         """The chance of every option."""
         chances, left = np.zeros(len(self)), np.ones(len(self.columns.scene))
         for row in crib:
-            at, lot, shares = self.shares(row)
+            at, lot, shares = self.shares(*row[:3])
             reach = left[lot]
-            chances[at] += reach * shares
+            chances[at] += reach * shares * float(row.chance)
             left[lot] = reach * (1 - float(row.chance))
         return chances + left[self.columns.lot] * self.columns.usual
+
+    def prospects(self, crib: Crib, slopes: Floats) -> tuple[Floats, Floats]:
+        """By place in a crib and by lot: the chance of getting so far, and the worth of the rest.
+
+        `slopes` says what each option is worth.
+        """
+        scene, lot, _, _, usual = self.columns
+        left, onward = np.ones((2, len(crib) + 1, len(scene)))
+        onward[-1] = np.bincount(lot, slopes * usual, len(scene))
+        for place, row in reversed(list(enumerate(crib))):
+            (at, own, shares), chance = self.shares(*row[:3]), float(row.chance)
+            left[place + 1, own] = 1 - chance
+            taken = chance * np.bincount(own, shares * slopes[at], len(scene))
+            onward[place] = taken + left[place + 1] * onward[place + 1]
+        for place in range(len(crib)):
+            left[place + 1] *= left[place]
+        return left, onward
+
+    def by_row(self, crib: Crib, slopes: Floats) -> Floats:
+        """The slopes of the rows' chances, from those of the options."""
+        (left, onward), found = self.prospects(crib, slopes), np.zeros(len(crib))
+        for place, row in enumerate(crib):
+            at, lot, shares = self.shares(*row[:3])
+            found[place] = (left[place, lot] * shares * (slopes[at] - onward[place + 1, lot])).sum()
+        return found
 
     def weightiest(self, slopes: Floats, most: int) -> tuple["Lots", Floats]:
         """The lots in which most is at stake, by what each option is worth, and those worths."""
@@ -105,6 +132,5 @@ class Lots:
         at = np.flatnonzero(np.isin(lot, chosen))
         seen, scene = np.unique(scene[chosen], return_inverse=True)
         columns = Columns(scene, np.searchsorted(chosen, lot[at]), kind[at], copies[at], usual[at])
-        return Lots(self.words, [self._scenes[one] for one in seen], self.kinds, columns), slopes[
-            at
-        ]
+        scenes = [self._scenes[one] for one in seen]
+        return Lots(self.words, scenes, self.kinds, columns), slopes[at]

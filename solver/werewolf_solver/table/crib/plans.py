@@ -17,9 +17,9 @@ from werewolf_models.mansion.game import VILLAGE
 from werewolf_models.mansion.position import Position
 from werewolf_solver._run import Control
 from werewolf_solver.formats.step_table import StepTable
-from werewolf_solver.mansion.graph.expand import Floats
+from werewolf_solver.mansion.graph.expand import Floats, Indices
 from werewolf_solver.mansion.graph.graph import Atlas, build
-from werewolf_solver.mansion.graph.nodes import Strategy
+from werewolf_solver.mansion.graph.nodes import Nodes, Strategy, one_per_state, positions
 from werewolf_solver.mansion.graph.patterns import NOTHING, Seated
 from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.graph.seating import packed
@@ -30,6 +30,7 @@ from werewolf_solver.mansion.open_talk.attempt import opening_of
 from werewolf_solver.mansion.open_talk.size import fits
 from werewolf_solver.table.crib.arena import Arena
 from werewolf_solver.table.crib.conditions import View
+from werewolf_solver.table.crib.informed import InformedArena
 from werewolf_solver.table.crib.lots import Census
 from werewolf_solver.table.crib.rows import Crib
 from werewolf_solver.table.crib.states import States
@@ -58,7 +59,8 @@ class Plans:
         self._states, self._widest, self._table = states, widest, states.table
         self._village = Village(states.game, brief=True)
         self._census = Census(self._village.words)
-        self.arenas: list[Arena] = []
+        self.arenas: list[Arena | InformedArena] = []
+        self._graphs: list[tuple[Atlas, Nodes, Indices]] = []
         self._ways: list[tuple[int, int, int, float]] = [(0, _SURE, _SURE, 1.0)]
         """An action's number, the options of two lots, and its chance given those."""
         self._count = 1
@@ -77,8 +79,9 @@ class Plans:
                 atlas = build(opening, self._options, most_entries, control)
             if atlas is None:
                 return False
-            self.arenas.append(self._arena(atlas))
-            most_entries -= self.arenas[-1].judge.entries
+            self._graphs.append(self._numbered(atlas))
+            self.arenas.append((InformedArena if game.informed else Arena)(*self._graphs[-1]))
+            most_entries -= len(atlas.graph.entry_world)
             self._menus.clear()
         self.lots = self._census.lots()
         *numbers, self._shares = np.array(self._ways).T
@@ -98,9 +101,8 @@ class Plans:
 
     def step_table(self, crib: Crib, profile: int) -> StepTable:
         """A crib spelt out move by move, for the profile at one place in their order."""
-        arena, table = self.arenas[profile], StepTable()
-        chances = self.chances(crib)[arena.numbers]
-        write(Strategy(arena.judge.atlas, arena.judge.nodes, VILLAGE, chances), table)
+        (atlas, nodes, numbers), table = self._graphs[profile], StepTable()
+        write(Strategy(atlas, nodes, VILLAGE, self.chances(crib)[numbers]), table)
         return table
 
     def chances(self, crib: Crib) -> Floats:
@@ -117,13 +119,16 @@ class Plans:
         parts = [np.bincount(one % size, weights * drawn[other], size) for one, other in pairs]
         return np.add(*parts)[:-1].astype(float)
 
-    def _arena(self, atlas: Atlas) -> Arena:
+    def _numbered(self, atlas: Atlas) -> tuple[Atlas, Nodes, Indices]:
+        """A graph with its nodes, and the number of each of their actions."""
         data, starts = atlas.records.data, atlas.records.starts[: len(atlas.places) + 1].tolist()
         later = zip(starts[START + 1 :], starts[START + 2 :], strict=False)
         firsts = [0, 0, *(self._look_up(data[start:end])[1] for start, end in later)]
         ranged = atlas.graph.state_actions.astype(np.int64)
         numbers = np.arange(ranged[-1]) + np.repeat(firsts - ranged[:-1], np.diff(ranged))
-        return Arena(atlas, VILLAGE, numbers.astype(np.uint32))
+        nodes = one_per_state(atlas)
+        own = positions(atlas.graph.state_actions, nodes.state)
+        return atlas, nodes, numbers[own].astype(np.uint32)
 
     def _options(self, record: Ints) -> tuple[int, int]:
         return self._look_up(record)[0]

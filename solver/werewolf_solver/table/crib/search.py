@@ -2,52 +2,26 @@
 
 The gradient of the value ranks all rows of up to two conditions on the table and two on the player,
 at every place in the list, and all small changes to the rows that are there. The best are tried.
-Against a best response, mending one weak point gains nothing while another is as bad. So the
-opponent starts out erring, and is cooled step by step, as in deterministic annealing.
+Where a response is cheap, the search starts from the result of the `relaxation`.
 """
 
-from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Final, Protocol
+from typing import Final
 
 import numpy as np
 
 from werewolf_solver._run import Control
-from werewolf_solver.mansion.graph.expand import Floats
-from werewolf_solver.table.crib.arena import Arena
-from werewolf_solver.table.crib.edits import FACE, alterations, insertions
-from werewolf_solver.table.crib.lots import Lots
-from werewolf_solver.table.crib.rows import MOST_ROWS, Crib, Row
+from werewolf_solver.table.crib.contest import Contest, gradient, soft_minimum
+from werewolf_solver.table.crib.edits import COST, FACE, WEIGHTY, alterations, cost, new_rows
+from werewolf_solver.table.crib.informed import InformedArena
+from werewolf_solver.table.crib.relaxation import SHARPEST, relaxed
+from werewolf_solver.table.crib.rows import MOST_ROWS, Crib
 
-_HEATS: Final = (0.04, 0.02, 0.01, 0.005, 0.002)
-_COST: Final = 2e-4
-"""What a row, a condition or a die must add to the chance of winning."""
 _WORK: Final = 750_000_000
-"""Entries gone through in all, after which a search ends."""
+"""Entries gone through, after which the search ends. The shortening gets half as many."""
 _FIRST_TRIES, _MOST_TRIES = 6, 24
 _ENOUGH: Final = 0.7
 """A crib is dropped if it gains nothing in profiles with this share of the soft minimum."""
-_WEIGHTY: Final = 3000
-_ALIKE: Final = 0.8
-"""Two changes are much the same from this cosine on."""
-
-
-class Contest(Protocol):
-    """One side's cribs, on some graphs among which its opponent chooses."""
-
-    @property
-    def lots(self) -> Lots:
-        """All the draws that a crib makes there."""
-
-    @property
-    def arenas(self) -> Sequence[Arena]:
-        """The graphs."""
-
-    def chances(self, crib: Crib) -> Floats:
-        """What the arenas take for a crib."""
-
-    def by_option(self, crib: Crib, slopes: Floats) -> Floats:
-        """The slopes of the lots' options, from those of the `chances`."""
 
 
 class Search:
@@ -63,7 +37,7 @@ class Search:
         """By number of rows: the most that a crib on the way secured, and that crib."""
         self._exact = np.zeros(len(contest.arenas))
         self._crib, self._values = start, np.zeros(len(contest.arenas))
-        self._heat = self._merit = self._most_work = 0.0
+        self._merit, self._most_work = -np.inf, 0
         self._kept = {row.move for row in start}
         self._tried: set[Crib] = set()
 
@@ -71,15 +45,15 @@ class Search:
         """Ever longer cribs, each after what it secures, which is more than the one before."""
         self._note(())
         self._note(self._crib)
-        heats = _HEATS if self._contest.arenas[0].informed else (_HEATS[2],)
-        for self._heat in heats:
-            self._merit, self._most_work = -np.inf, self._work + _WORK // len(heats)
-            self._tried.clear()
-            self._take(self._crib)
-            while not self._spent and self._improve():
-                self._note(self._crib)
-                most = max(self._best.values())[0]
-                self._control.report(f"A crib for {name} secures {most:.4f}")
+        if isinstance(self._contest.arenas[0], InformedArena):
+            for crib in relaxed(self._contest, self._crib, self._control):
+                self._crib = crib
+                self._progress(name)
+            self._kept.clear()
+        self._most_work = self._work + _WORK
+        self._take(self._crib)
+        while not self._spent and self._improve():
+            self._progress(name)
         self._most_work = self._work + _WORK // 2
         for rows in range(len(max(self._best.values())[1]), 0, -1):
             crib = self._best.get(rows, (0, ()))[1]
@@ -88,7 +62,7 @@ class Search:
                     self._note(crib[:place] + crib[place + 1 :])
         found: list[tuple[float, Crib]] = []
         for _, (secured, crib) in sorted(self._best.items()):
-            if not found or secured > found[-1][0] + _COST:
+            if not found or secured > found[-1][0] + COST:
                 found.append((secured, crib))
         return found
 
@@ -100,6 +74,10 @@ class Search:
     def _spent(self) -> bool:
         return self._control.stopped or self._work > self._most_work
 
+    def _progress(self, name: str) -> None:
+        self._note(self._crib)
+        self._control.report(f"A crib for {name} secures {max(self._best.values())[0]:.4f}")
+
     def _note(self, crib: Crib) -> None:
         """Keep a crib if it secures more against a best response than any other of its length."""
         chances, needed = self._contest.chances(crib), self._best.get(len(crib), (-1,))[0]
@@ -109,52 +87,41 @@ class Search:
                 return
         self._best[len(crib)] = float(self._exact.min()), crib
 
-    def _soft_minimum(self, values: Floats) -> float:
-        least = values.min()
-        return float(least - self._heat * np.log(np.exp((least - values) / self._heat).sum()))
-
-    def _weights(self) -> Floats:
-        """Each profile's share in the soft minimum."""
-        return np.exp((self._soft_minimum(self._values) - self._values) / self._heat)
-
     def _take(self, crib: Crib) -> bool:
         """Move to a crib if it is better. It is dropped early if it fails the worst profiles."""
         if crib in self._tried or len(crib) > MOST_ROWS or self._kept - {row.move for row in crib}:
             return False
         self._tried.add(crib)
-        chances, values, weights = self._contest.chances(crib), self._values.copy(), self._weights()
-        needed, covered = self._merit + _cost(crib) + 1e-9, 0.0
+        chances, values = self._contest.chances(crib), self._values.copy()
+        weights = soft_minimum(values, SHARPEST)[1]
+        needed, covered = self._merit + cost(crib) + 1e-8, 0.0
         for at in np.argsort(values, kind="stable"):
-            values[at] = self._contest.arenas[at].secured(chances, self._heat)
-            covered += weights[at]
-            if values[at] < needed or (covered > _ENOUGH and self._soft_minimum(values) < needed):
+            values[at] = self._contest.arenas[at].secured(chances, SHARPEST)
+            covered += weights[at] / weights.sum()
+            least = soft_minimum(values, SHARPEST)[0]
+            if values[at] < needed or (covered > _ENOUGH and least < needed):
                 return False
-        self._crib, self._values = crib, values
-        self._merit = self._soft_minimum(values) - _cost(crib)
+        self._crib, self._values, self._merit = crib, values, least - cost(crib)
         return True
 
     def _improve(self) -> bool:
         """Try what one gradient suggests. False if all of it fails."""
-        contest, before = self._contest, self._crib
-        chances, pairs = contest.chances(before), zip(self._weights(), contest.arenas, strict=True)
-        parts = [w * arena.slopes(chances, self._heat) for w, arena in pairs if w > 0.005]
-        lots, slopes = contest.lots.weightiest(
-            contest.by_option(before, np.sum(parts, 0)), _WEIGHTY
-        )
+        before, worths = self._crib, gradient(self._contest, self._crib, SHARPEST)[1]
+        lots, slopes = self._contest.lots.weightiest(worths, WEIGHTY)
         if not len(lots):
             return False
 
         def promise(crib: Crib) -> float:
-            return float(slopes @ lots.chances(crib)) - _cost(crib)
+            return float(slopes @ lots.chances(crib)) - cost(crib)
 
         now = promise(before)
         edits = [(promise(edit.of(before)) - now, edit) for edit in alterations(before)]
         for gain, (place, rows) in sorted(edits, key=lambda pair: -pair[0])[:_MOST_TRIES]:
-            if gain > _COST / 2 and before[place] in self._crib and not self._control.stopped:
+            if gain > COST / 2 and before[place] in self._crib and not self._control.stopped:
                 at = self._crib.index(before[place])
                 self._take(self._crib[:at] + rows + self._crib[at + 1 :])
         altered = self._crib
-        proposals = islice(_unalike(lots, slopes, altered), _MOST_TRIES)
+        proposals = islice(new_rows(lots, slopes, altered), _MOST_TRIES)
         for tries, (place, row) in enumerate(proposals if len(altered) < MOST_ROWS else ()):
             if self._spent or (tries >= _FIRST_TRIES and self._crib != before):
                 break
@@ -165,19 +132,3 @@ class Search:
             )
             self._take(whole if self._take(half) else slight)
         return self._crib != before
-
-
-def _cost(crib: Crib) -> float:
-    return _COST * sum(row.size for row in crib)
-
-
-def _unalike(lots: Lots, slopes: Floats, crib: Crib) -> Iterator[tuple[int, Row]]:
-    """The `insertions`, without those that do much the same as a better one."""
-    now, weights = lots.chances(crib), np.abs(slopes) ** 0.5
-    changes: list[Floats] = []
-    for place, row in insertions(lots, slopes, crib, _COST):
-        change = weights * (lots.chances((*crib[:place], row, *crib[place:])) - now)
-        change /= np.linalg.norm(change) or 1
-        if all(change @ other < _ALIKE for other in changes):
-            changes.append(change)
-            yield place, row
