@@ -42,7 +42,7 @@ _FAINTEST: Final = 1e-3
 _EXPLORING: Final = 0.1
 """States and histories are ranked as if the liars made a random move this often."""
 _LEAST_REACH: Final = 1e-8
-_FIRST_BUDGET, _LEAST_BUDGET, _TRIAL_ENTRIES = 5e5, 1e4, 3_500_000
+_FIRST_BUDGET, _LEAST_BUDGET, _TRIAL_ENTRIES = 6e5, 1e4, 4_500_000
 """The menu's budget for new actions is adjusted so that they are tried on about so many entries."""
 _SLOW_GAIN: Final = 0.01
 """A plan gets memory only in a round in which new actions gained less. It lasts for that round."""
@@ -63,7 +63,7 @@ class _Memory(NamedTuple):
     room: int
 
 
-_SHORT, _LONG = _Memory(1e-4, 1_000_000), _Memory(3e-7, 2_500_000)
+_SHORT, _LONG = _Memory(1e-4, 1_000_000), _Memory(3e-7, 2_000_000)
 """While new actions are tried, and on the narrowed menu."""
 
 

@@ -35,6 +35,8 @@ _LONGEST_RESERVE: Final = 60.0
 _SOLVED: Final = 1e-6
 """The graph cannot narrow bounds that are this close."""
 _SECONDS_FOR_A_FLOOR, _LONGEST_FLOOR, _FLOOR_TOLERANCE = 15.0, 60.0, 0.05
+_AHEAD: Final = 0.15
+"""A plan needs no work while it leads the worst by this share of the gap."""
 _MOST_PLAYERS, _MOST_LIARS, _MOST_WORLDS = 12, 4, 600
 
 
@@ -113,13 +115,15 @@ def on_the_graph(
     def due() -> list[Round]:
         lowers = {attempt: max(float(one.lower), attempt.lower) for attempt, one in every.items()}
         upper = min(replies.upper, *(float(one.upper) for one in known))
-        control.report(f"Village's guarantee between {min(lowers.values()):.6f} and {upper:.6f}")
+        lower = min(lowers.values())
+        control.report(f"Village's guarantee between {lower:.6f} and {upper:.6f}")
         replies.pass_over([attempt.profile for attempt in every if lowers[attempt] >= upper])
         spent = sum(attempt.work for attempt in every) > most_work
+        goal = 0.0 if spent else min(upper - tolerance, lower + _AHEAD * (upper - lower))
         behind = [
             attempt
             for attempt, one in every.items()
-            if not (one.plan or attempt.plan) or (lowers[attempt] < upper - tolerance and not spent)
+            if not (one.plan or attempt.plan) or lowers[attempt] < goal
         ]
         behind.sort(key=lowers.__getitem__)
         return [replies.advance] * bool(behind and not replies.stuck) + promising(behind)

@@ -35,7 +35,7 @@ _MOST_KEPT: Final = ((1e-2, 8), (1e-3, 6), (1e-4, 4), (1e-5, 3), (0.0, 2))
 """The most actions that a state keeps, by the least stake that it takes."""
 _FEW_SEATS: Final = 4
 """Among so few, an action adds about one entry, and a new state offers them all."""
-_PER_SEAT: Final = 9.0
+_PER_SEAT: Final = 11.0
 """With one more player, an action adds about so many times the entries."""
 _PER_TURN: Final = 4.0
 """A state's claim to new actions falls by this factor each time that it has had some."""
