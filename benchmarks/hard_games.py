@@ -2,6 +2,7 @@
 
 python benchmarks/hard_games.py              every run, in about an hour
 python benchmarks/hard_games.py NAME...      some of them
+python benchmarks/hard_games.py --out DIR    keep each result, in DIR/NAME
 """
 
 import argparse
@@ -64,11 +65,10 @@ RUNS = {
 }
 
 
-def measured(run: Run) -> tuple[list[str], bool]:
+def measured(run: Run, folder: str) -> tuple[list[str], bool]:
     """A row of the table, and whether the run met its target."""
-    with tempfile.TemporaryDirectory() as folder:
-        solved = python(*SOLVE, "--config", *run.arguments.split(), "--json", "--out", folder)
-        checked = python(*SOLVE, "verify", folder, "--json")
+    solved = python(*SOLVE, "--config", *run.arguments.split(), "--json", "--out", folder)
+    checked = python(*SOLVE, "verify", folder, "--json")
     result, check = json.loads(solved.out), json.loads(checked.out)
     lower, upper = (result["village_guarantee"][end] for end in ("lower", "upper"))
     met = run.reached(lower, upper, result) and check["complete"]
@@ -84,10 +84,14 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(RUNS))
-    names = parser.parse_args().names or list(RUNS)
+    parser.add_argument("--out", metavar="DIR")
+    given = parser.parse_args()
+    names = given.names or list(RUNS)
     if unknown := set(names) - RUNS.keys():
         parser.error(f"no such run: {', '.join(sorted(unknown))}")
-    rows, met = zip(*(measured(RUNS[name]) for name in names), strict=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        found = [measured(RUNS[name], f"{given.out or scratch}/{name}") for name in names]
+    rows, met = zip(*found, strict=True)
     header = ["Run", "Bounds", "Wall, s", "CPU, s", "GiB", "Check, CPU s", "Proven", "Target"]
     print(table("Real tables and large decks", header, rows))
     sys.exit(not all(met))
