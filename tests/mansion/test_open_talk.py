@@ -158,7 +158,7 @@ def test_exact_gives_proven_bounds_that_verify(tmp_path):
     assert all(check.passed for check in werewolf_solver.verify_result(tmp_path).checks)
 
 
-@pytest.mark.parametrize("initials", ["VVVVVVSMKWWWF", "V" * 18 + "SMKWWWWF"])
+@pytest.mark.parametrize("initials", ["V" * 8 + "SMKWWWWF", "V" * 18 + "SMKWWWWF"])
 def test_a_deck_too_large_is_refused_with_its_size(initials):
     with pytest.raises(TooLargeError, match=r"about \de\+\d+ entries"):
         werewolf_solver.solve(config_keys(deck(initials)))

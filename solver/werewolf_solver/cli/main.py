@@ -23,7 +23,7 @@ _COMMANDS = {
     "export": "Write a Duel round or a small Mansion as a Gambit file.",
     "sweep": "Solve a grid of rules or decks.",
     "report": "Write a balance report from output folders.",
-    "play": "Play a Duel against the equilibrium.",
+    "play": "Play either game against the solver.",
     "advise": "Follow a real game, and say what to play now.",
     "serve": "Serve the page for the phones at the table.",
     "presets": "List the configs that ship with the solver.",
