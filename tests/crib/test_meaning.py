@@ -103,3 +103,11 @@ def test_values_that_can_be_worked_out_by_hand():
     )
     die = Row("execute", ("2 claim Seer",), ("claims Villager",), Fraction(1, 3))
     assert followed(game, (die,)) == pytest.approx([1 / 4, 2 / 3 * 1 / 4])
+
+
+def test_a_row_may_count_the_suspects():
+    game = Mansion(make_config(EMPTY | {"villagers": 2, "seers": 1}))
+    # Three may be the Werewolf if it claims Villager, and two if it claims Seer.
+    for when, values in (("2 or fewer", [1 / 4, 1 / 2]), ("3 or more", [1 / 3, 1 / 4])):
+        row = Row("execute", (f"{when} may be a Werewolf",), ("may be a liar",))
+        assert followed(game, (row,)) == pytest.approx(values)

@@ -24,6 +24,8 @@ class Scene(NamedTuple):
     """Sorted, one for each."""
     counts: tuple[tuple[int, int], ...]
     """The least and the most that can be alive, for each of the `groups`."""
+    suspects: tuple[int, ...]
+    """How many players may belong to each."""
 
 
 class Player(NamedTuple):
@@ -85,6 +87,9 @@ class Vocabulary:
         def counted(group: int, end: int, least: int, most: int, scene: Scene) -> bool:
             return least <= scene.counts[group][end] <= most
 
+        def suspected(group: int, least: int, most: int, scene: Scene) -> bool:
+            return least <= scene.suspects[group] <= most
+
         deck = self._rules.deck
         liars = sum(card in self._rules.side for card in deck)
         for role in self._roles:
@@ -105,6 +110,10 @@ class Vocabulary:
                 yield f"{some} must be alive", partial(counted, group, 0, count, dealt)
                 yield f"{some} must be dead", partial(counted, group, 1, 0, dealt - count)
                 yield f"{some} may be dead", partial(counted, group, 0, 0, dealt - count)
+            for count in range(1, len(deck) * bool(dealt)):
+                yield f"{count} or fewer may be a {name}", partial(suspected, group, 0, count)
+                at_least = partial(suspected, group, count, len(deck))
+                yield f"{count} or more may be a {name}", at_least
 
     def _of_a_player(self) -> Iterator[tuple[str, Callable[[Player], bool]]]:
         def claims(role: str, so: bool, player: Player) -> bool:
@@ -161,4 +170,5 @@ class Vocabulary:
             for seat, claim in enumerate(claims)
         ]
         living = sorted(claim for claim in claims if claim != DEAD)
-        return View(Scene(tuple(living), tuple(counts[:groups])), tuple(players))
+        suspects = tuple([seats.bit_count() for seats in parts[groups:]])
+        return View(Scene(tuple(living), tuple(counts[:groups]), suspects), tuple(players))
