@@ -204,6 +204,22 @@ def test_when_to_come_out_and_whether_the_vote_matters(report, mansion):
     assert "Not in these results: a later Medium." in text
 
 
+def test_the_card_that_makes_the_vote_matter_is_named(report, mansion):
+    text = report(
+        *(mansion(vote, bounds=(0.3, 0.3), vote=vote) for vote in ("plan", "counted")),
+        mansion("a", bounds=(0.5, 0.5), madmen=1),
+        mansion("b", bounds=(0.3, 0.3), madmen=1, vote="counted"),
+    )
+    assert "shown to matter in 1 of 2 decks: those with the Madman." in text
+
+
+def test_a_verdict_from_another_model_says_so(report, mansion):
+    text = report(
+        mansion("a", bounds=(0.3, 0.3), vote="counted"), mansion("b", rates=(0.7, 0.2, 0.1), gain=0)
+    )
+    assert "**If the Village decides each vote, the Mansion is not fair" in text
+
+
 def test_the_well_known_decks(report, mansion):
     def keys(name, **changes):
         return config_keys(preset(name)) | changes
@@ -215,9 +231,9 @@ def test_the_well_known_decks(report, mansion):
         mansion("d", bounds=(0.3, 1), **keys("aiwolf13")),
     )
     assert (
-        "The standard nine is not fair: it favours the Village. AIWolf for five is not fair: it "
-        "favours the Werewolves. AIWolf for thirteen has no verdict, but the Village can be sure "
-        "to win at least 30.0%."
+        "The standard nine is not fair: the Village can be sure to win 60.0\N{EN DASH}90.0%. "
+        "AIWolf for five has no result that counts the votes. AIWolf for thirteen may or may not be "
+        "fair: the Village can be sure to win at least 30.0%."
     ) in text
 
 

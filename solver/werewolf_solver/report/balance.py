@@ -187,7 +187,7 @@ def fairest(balances: Iterable[Balance]) -> list[Balance]:
     settled = [balance for balance in balances if balance.basis != "unsettled"]
     least = min((balance.gap.upper for balance in settled), default=0.0)
     tied = [balance for balance in settled if balance.gap.upper <= least + _TIE]
-    return sorted(tied, key=lambda one: (not one.is_fair, one.rules.villagers, one.gap.upper))
+    return sorted(tied, key=lambda one: (not one.is_fair, one.rules.villagers, len(one.flags)))
 
 
 Labelled = Sequence[tuple[str, Balance]]

@@ -36,6 +36,7 @@ from werewolf_solver.report.flags import THREAT, mark
 from werewolf_solver.report.library import Library, Talk
 from werewolf_solver.report.mansion_words import (
     TALKS,
+    change_words,
     deck_words,
     guarantee_meaning,
     model_words,
@@ -101,8 +102,7 @@ def _verdict(known: _Known) -> Verdict:
             "how the wins divide when each side plays for itself, and so whether it is fair."
         )
     elif shares := shares or known.shares or known.random:
-        when = "With everyone playing at random, the" if shares.basis == "random" else "The"
-        headline = f"{when} Mansion {shares.finding}."
+        headline = sentence_case(f"{_proviso(shares, known.rules)}the Mansion {shares.finding}.")
         sentences.append(_plainly(shares))
     else:
         headline = "No result says whether the Mansion is fair."
@@ -114,6 +114,14 @@ def _verdict(known: _Known) -> Verdict:
         return Verdict(headline, " ".join(sentences), [])
     figures = [(shares.share(side), f"of games go to the {side}") for side in shares.sides]
     return Verdict(headline[:-1] + _plain_mark(shares) + ".", " ".join(sentences), figures)
+
+
+def _proviso(shares: Balance, rules: MansionConfig) -> str:
+    """How the figures' model differs from the game in hand."""
+    if shares.basis == "random":
+        return "with everyone playing at random, "
+    ways = change_words(shares.rules, rules).replace("The ", "the ").replace("; ", " and ")
+    return f"if {ways}, " * (shares.rules != rules)
 
 
 def _plain_mark(shares: Balance) -> str:
@@ -144,7 +152,7 @@ def _fairness(known: _Known) -> Iterator[Block]:
     if shares:
         yield Text(
             f"The wins go to {shares.wins}: {shares.source}.",
-            f"It {shares.finding}{mark(shares)}.",
+            sentence_case(f"{_proviso(shares, rules)}it {shares.finding}{mark(shares)}."),
         )
     elif known.guarantee:
         yield Text(

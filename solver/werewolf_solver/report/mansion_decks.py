@@ -12,7 +12,7 @@ from werewolf_solver._words import joined
 from werewolf_solver.report import balance, charts, commands
 from werewolf_solver.report.balance import Balance
 from werewolf_solver.report.document import Block, Chart, Missing, Model, Section, Table, Text
-from werewolf_solver.report.figures import FAIR_WITHIN, counted
+from werewolf_solver.report.figures import FAIR_WITHIN
 from werewolf_solver.report.flags import mark
 from werewolf_solver.report.library import Library, rules_of
 from werewolf_solver.report.mansion_words import (
@@ -23,6 +23,7 @@ from werewolf_solver.report.mansion_words import (
     players,
     rule_words,
 )
+from werewolf_solver.report.results import GuaranteeResult
 
 _PLAYERS = range(5, 14)
 _GROUPS = {False: "Without a third side", True: "With a third side"}
@@ -140,6 +141,16 @@ def _floors(library: Library, decks: Sequence[MansionConfig]) -> Iterator[Block]
         yield Table(title, ["Players and deck", "Guarantee"], rows, folded=True)
 
 
+def _well_known_finding(label: str, floor: GuaranteeResult | None) -> str:
+    """Only the floor counts the votes, and with a Madman they can decide the game."""
+    if floor is None:
+        return f"{label} has no result that counts the votes."
+    sure = f"the Village can be sure to win {floor.bounds.span}{mark(floor)}"
+    if floor.bounds.lower > 0.5 + FAIR_WITHIN:
+        return f"{label} is not fair: {sure}."
+    return f"{label} may or may not be fair: {sure}."
+
+
 def well_known(library: Library) -> list[Section]:
     """A section if there is a result for any of these presets, and otherwise none."""
     findings, bars, shares, random, rows, lacking = [], [], [], [], [], []
@@ -148,38 +159,30 @@ def well_known(library: Library) -> list[Section]:
     for name, rules in games.items():
         label = _WELL_KNOWN[name]
         floor, found = library.guarantee(rules, "open"), balance.nearest(library, rules, "open")
-        if floor and floor.bounds.lower > 0.5 + FAIR_WITHIN:
-            findings.append(f"{label} is not fair: it favours the Village{mark(floor)}.")
-        elif found and found.basis != "unsettled":
-            findings.append(f"{label} {found.finding}{mark(found)}.")
-        elif floor:
-            findings.append(
-                f"{label} has no verdict, but the Village can be sure to win "
-                f"{floor.bounds.span}{mark(floor)}."
-            )
-        else:
+        if not (floor or found):
             lacking.append(Missing(name, commands.solve(rules, name)))
             continue
+        findings.append(_well_known_finding(label, floor))
         bars += [charts.Bar(label, floor.bounds.span, "; ".join(floor.flags))] if floor else []
         shares += [(label, found)] if found else []
         random += [(label, one) for one in filter(None, [balance.at_random(library, rules)])]
         rows.append([f"{label} ({name})", ". ".join([deck_words(rules), *rule_words(rules)])])
     if not findings:
         return []
-    blocks: list[Block] = [Text("", " ".join(findings))]
+    text = "It may win more, since a real Madman does not know the Werewolves."
+    blocks: list[Block] = [Text(text * bool(bars), " ".join(findings))]
     if bars:
         title, note = "Bounds on the Village's guarantee", "The dashed line is an even game."
         blocks.append(Chart("mansion-well-known", title, charts.bars(bars, 0.5), note))
     if shares:
-        title = f"Who wins in {counted(len(shares), 'deck')}, with the vote left to the Village"
+        title = "Who wins if each plays for itself, but the Village decides every vote"
         blocks.append(balance.table(title, "Deck", shares))
     if random:
         blocks.append(balance.table("Who wins with no talk", "Deck", random))
     blocks.append(Table("Their cards and rules", ["Deck", "Game"], rows, words=2, folded=True))
     model = (
-        f"{guarantee_meaning(*games.values())} It counts the votes. A verdict needs either a floor "
-        "above an even game, or a result in which the Madman plays for himself; that result leaves "
-        "the vote to the Village. Everyone claims on day 1."
+        f"{guarantee_meaning(*games.values())} Votes are counted, the liars vote as one, and "
+        "everyone claims on day 1. A floor can show only that a deck favours the Village."
     )
     title = "How fair are the standard nine and the AIWolf decks?"
     return [Section("mansion-well-known", title, [*blocks, Model(model), *lacking])]

@@ -112,6 +112,7 @@ def _across_decks(effects: Effects, settings: Settings, rules: MansionConfig) ->
         count = len(_moved(votes, 1) + _moved(votes, -1)) or "none"
         decks = counted(len(votes), "deck")
         advice.append(f"Counting the votes is shown to matter in {count} of {decks}")
+        advice[-1] += _telling_card(effects.found[best["vote"]])
     sizes = sorted(players(one) for its in effects.found.values() for one in its)
     ends = " to ".join(map(str, dict.fromkeys((sizes[0], sizes[-1]))))
     text = f"That is the best on average of what was tried, on decks of {ends} players."
@@ -126,6 +127,15 @@ def _across_decks(effects: Effects, settings: Settings, rules: MansionConfig) ->
         for one, figure in its.items()
     ]
     yield Table("Every comparison", ["Change", "Deck", "Points"], rows, words=2, folded=True)
+
+
+def _telling_card(figures: Mapping[MansionConfig, Figure]) -> str:
+    """The card, if there is one, that is in just those decks in which a change matters."""
+    matters = {rules for rules, one in figures.items() if _moved([one], 1) or _moved([one], -1)}
+    for name in dict.fromkeys(name for rules in figures for name in deck.cards(rules)):
+        if matters == {rules for rules in figures if name in deck.cards(rules)} != set(figures):
+            return f": those with the {name}"
+    return ""
 
 
 def _evidence(label: str, figures: Collection[Figure]) -> str:
