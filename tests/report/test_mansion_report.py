@@ -74,11 +74,12 @@ def test_equilibria_are_pooled_over_starts_and_folders(report, mansion):
     )
     verdict = text.partition("## ")[0]
     assert "**30.0 to 45.0%** of games go to the Village" in verdict
-    assert "3 ways found for all sides to play well, 1 of them resting on a threat" in verdict
+    assert "3 ways found for all sides to play well" in verdict
+    assert "In 1 of them the Village makes a threat" in verdict
     assert not re.search("equilibri|bound|tolerance|deviat", verdict)
     answer = part(text, "Is it fair")
     assert "the Werewolves 50.0% and the Fox 5.0 to 20.0%: 3 equilibria found" in answer
-    assert "(rests on a threat)" in answer
+    assert "found; 1 rests on a threat." in answer
     assert "and not a bound" in answer
 
 
@@ -92,6 +93,16 @@ def test_a_real_table_and_private_talk_are_told_apart(report, mansion):
     assert "needs a trusted go-between" in part(text, "Is it fair")
 
 
+@pytest.mark.parametrize(("floor", "too_much"), [(0.36, False), (0.37, True)])
+def test_a_floor_can_show_that_a_real_table_is_not_fair(report, mansion, floor, too_much):
+    text = report(
+        mansion("a", rates=(0.4, 0.5, 0.1), gain=0),
+        mansion("b", bounds=(floor, 0.5), **config_keys(preset("mansion9_table"))),
+    )
+    assert f"most that the Village can be sure to win is {100 * floor:.1f}{DASH}50.0%" in text
+    assert ("That alone is more than a fair share." in text) == too_much
+
+
 def test_changes_are_ranked_by_every_side_and_not_by_the_floor(report, mansion, tmp_path):
     mansion("a", rates=(0.4, 0.5, 0.1), gain=0)
     mansion("b", rates=(0.35, 0.35, 0.3), gain=0, sweep=True, reveal_roles=True)
@@ -100,7 +111,8 @@ def test_changes_are_ranked_by_every_side_and_not_by_the_floor(report, mansion, 
     mansion("e", bounds=(0.33, 0.33), sweep=True, visible_guard=True)
     mansion("f", bounds=(0.5, 0.5), sweep=True, villagers=4, foxes=0)
     text = part(report(tmp_path / "results"), "Which single change")
-    assert "the fairest is \u201cRoles are shown on death\u201d.**" in text
+    assert "Of 2 changes solved for three sides, the fairest is \u201cRoles are shown" in text
+    assert "on death\u201d.**" in text
     assert "the Village 35.0%, the Werewolves 35.0% and the Fox 30.0%, which is fair" in text
     assert "The Medium learns only the side: Village 34.0%, Werewolves 60.0%, Fox 6.0%" in text
     assert (
@@ -108,7 +120,9 @@ def test_changes_are_ranked_by_every_side_and_not_by_the_floor(report, mansion, 
     )
     assert "are not ranked. The Werewolves see the guard." in text
     assert "| Roles are shown on death | Whoever dies turns their card face up. |" in text
-    assert "did not converge" in (tmp_path / "report" / "chart-mansion-changes.svg").read_text()
+    ranked, _, unranked = text.partition("Changes that did not converge, and so are not ranked")
+    assert "The Fox counts" not in ranked
+    assert "| The Fox counts with the Village | no equilibrium: a side may gain 20" in unranked
 
 
 @pytest.mark.parametrize(
@@ -125,6 +139,18 @@ def test_a_tie_is_called_a_tie(report, mansion, other, answer):
         mansion("c", rates=other, gain=0, medium="side"),
     )
     assert answer in text
+    assert "None is shown to make it fair." in text
+    assert ("The second gives the Village 35.0%" in text) == ("equally" in answer)
+
+
+def test_a_change_within_the_games_own_range_is_not_said_to_help(report, mansion):
+    text = report(
+        mansion("a", rates=(0.45, 0.5, 0.05), gain=0),
+        mansion("b", rates=(0.35, 0.45, 0.2), gain=0),
+        mansion("c", rates=(0.35, 0.45, 0.2), gain=0, reveal_roles=True),
+        mansion("d", rates=(0.35, 0.4, 0.25), gain=0, medium="side"),
+    )
+    assert "With \u201cRoles are shown on death\u201d, every side's wins are within the" in text
 
 
 def test_no_change_is_advised_that_is_no_fairer(report, mansion):
@@ -173,6 +199,16 @@ def test_decks_are_ranked_by_their_worse_bound_with_a_third_side_and_without(
     assert "| 5: 3 Villagers, Knight, Werewolf |" in text.partition("Decks that tie")[2]
     assert "| 6: 3 Villagers, Seer, Werewolf, Fox | 33.0% |" in text
     assert "decks with a third side for 5 to 12 players" in text
+    assert "With a third side, the nearest to fair is for 13 players: 10 Villagers," in text
+    assert "among 3 decks without a third side and 1 deck with a third side." in text
+
+
+def test_fair_decks_that_are_not_the_fairest_are_listed(report, mansion):
+    text = report(
+        mansion("a", bounds=(0.5, 0.5), villagers=4, seers=0, foxes=0, **SMALL),
+        mansion("b", bounds=(0.48, 0.48), villagers=3, foxes=0, **SMALL),
+    )
+    assert "| 5: 3 Villagers, Seer, Werewolf |" in text.partition("Other fair decks")[2]
 
 
 def test_a_cards_worth_here_and_across_decks(report, mansion, tmp_path):
@@ -231,9 +267,9 @@ def test_the_well_known_decks(report, mansion):
         mansion("d", bounds=(0.3, 1), **keys("aiwolf13")),
     )
     assert (
-        "The standard nine is not fair: the Village can be sure to win 60.0\N{EN DASH}90.0%. "
-        "AIWolf for five has no result that counts the votes. AIWolf for thirteen may or may not be "
-        "fair: the Village can be sure to win at least 30.0%."
+        "The standard nine is not fair: the most that the Village can be sure to win is "
+        f"60.0{DASH}90.0%. AIWolf for five has no result that counts the votes. AIWolf for "
+        "thirteen may or may not be fair: the Village can be sure to win at least 30.0%."
     ) in text
 
 
@@ -261,7 +297,7 @@ def test_saved_cribs_are_printed_as_text(report, run_solve, tmp_path):
     path = tmp_path / "cribs" / "cribs.json"
     path.write_text(path.read_text().replace("By day", "<b>By day"))
     text = part(report(path.parent), "What should each side do")
-    assert "The Village's wins at least 33.33% (not checked)" in text
+    assert "the Village wins at least 33.33% (not checked)" in text
     for page in run.json["cribs"].values():
         rows = [row for section in page["sections"] for row in section["rows"]]
         assert [line for line in (page["title"], page["worth"], *rows) if line not in text] == []

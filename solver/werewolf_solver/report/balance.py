@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.cards import CLAIM_KEYS
+from werewolf_models.mansion.deck import has_side
 from werewolf_solver._words import joined, lone_liars
 from werewolf_solver.report import charts
 from werewolf_solver.report.document import Chart, Table
@@ -86,6 +87,14 @@ class Balance:
     def is_fair(self) -> bool:
         return self.basis != "unsettled" and self.gap.upper <= FAIR_GAP + _NOISE
 
+    def covers(self, other: "Balance") -> bool:
+        """Whether each side's wins in another game are within this one's range, or tie with it."""
+        return self.sides == other.sides and all(
+            self.span(side).lower - _TIE <= case[side] <= self.span(side).upper + _TIE
+            for case in other.cases
+            for side in self.sides
+        )
+
     @property
     def finding(self) -> str:
         """To follow the game's name."""
@@ -124,7 +133,16 @@ class Balance:
 
     @property
     def detail(self) -> str:
-        return "; ".join([self.source, *self.flags])
+        some = f"{counted(self.threats, 'rests', 'rest')} on a threat"
+        partly = self.threats < len(self.cases)
+        flags = (some if flag == THREAT and partly else flag for flag in self.flags)
+        return "; ".join([self.source, *flags])
+
+
+def is_too_much(share: float, rules: MansionConfig) -> bool:
+    """Whether a side that wins so often makes the game unfair, however the rest divides."""
+    others = 1 + has_side(rules, "fox")
+    return share - (1 - share) / others > FAIR_GAP + _NOISE
 
 
 def with_talk(library: Library, rules: MansionConfig, talk: Talk | None = None) -> Balance | None:

@@ -42,8 +42,8 @@ from werewolf_solver.report.mansion_words import (
     model_words,
     players,
     rule_words,
+    sure_of,
 )
-from werewolf_solver.report.results import GuaranteeResult
 
 _SHORT_FRACTION = 13
 _REAL_TABLE = "At a table that counts votes and lets roles wait"
@@ -87,16 +87,12 @@ class _Known:
         return self.shares if self.shares and self.shares.basis != "unsettled" else None
 
 
-def _sure_of(result: GuaranteeResult) -> str:
-    return f"the Village can be sure to win {result.bounds.span}{mark(result)}"
-
-
 def _verdict(known: _Known) -> Verdict:
     """It rests on the best evidence that is a win rate, and never on a floor."""
     shares, floor = known.settled, known.guarantee
     sentences = []
     if shares is None and floor is not None:
-        headline = f"In the Mansion, {_sure_of(floor)}."
+        headline = f"In the Mansion, {sure_of(floor)}."
         sentences.append(
             "That is a floor against liars who conspire, not a predicted win rate. No result says "
             "how the wins divide when each side plays for itself, and so whether it is fair."
@@ -109,7 +105,7 @@ def _verdict(known: _Known) -> Verdict:
     if known.talk == "private":
         sentences.append(TALKS["private"])
     if known.at_table and known.table_rules != known.rules:
-        sentences.append(f"{_REAL_TABLE}, {_sure_of(known.at_table)}.")
+        sentences.append(f"{_REAL_TABLE}, {sure_of(known.at_table)}.")
     if shares is None:
         return Verdict(headline, " ".join(sentences), [])
     figures = [(shares.share(side), f"of games go to the {side}") for side in shares.sides]
@@ -125,7 +121,7 @@ def _proviso(shares: Balance, rules: MansionConfig) -> str:
 
 
 def _plain_mark(shares: Balance) -> str:
-    """A verdict explains a threat in words of its own."""
+    """A threat may concern only some equilibria, so the text after a verdict tells of it."""
     flags = [flag for flag in shares.flags if flag != THREAT]
     return f" ({'; '.join(flags)})" if flags else ""
 
@@ -141,23 +137,24 @@ def _plainly(shares: Balance) -> str:
     count = len(shares.cases)
     text = "Fair would be an equal share. The figures cover "
     text += f"{counted(count, 'way')} found for all sides to play well"
+    text += ", and there may be others."
     if shares.threats:
-        which = f"{shares.threats} of them" if count > 1 else "and it"
-        text += f", {which} {'rests' if count == 1 else 'resting'} on a threat"
-    return f"{text}. There may be others."
+        which = f"{shares.threats} of them" if count > 1 else "it"
+        text += f" In {which} the Village makes a threat that it might not keep."
+    return text
 
 
 def _fairness(known: _Known) -> Iterator[Block]:
     rules, shares = known.rules, known.shares
     if shares:
         yield Text(
-            f"The wins go to {shares.wins}: {shares.source}.",
-            sentence_case(f"{_proviso(shares, rules)}it {shares.finding}{mark(shares)}."),
+            f"The wins go to {shares.wins}: {shares.detail}.",
+            sentence_case(f"{_proviso(shares, rules)}it {shares.finding}{_plain_mark(shares)}."),
         )
     elif known.guarantee:
         yield Text(
             "There is no three-sided result, which would give each side's share.",
-            f"That is not known, but {_sure_of(known.guarantee)}.",
+            f"That is not known, but {sure_of(known.guarantee)}.",
         )
     elif known.random:
         lead = f"With everyone playing at random, it {known.random.finding}."
@@ -196,10 +193,15 @@ def _guarantees(known: _Known, drawn: bool) -> Iterator[Block]:
     }
     rows = {result: label for label, result in found.items() if result}
     if known.at_table:
-        rest = ""
+        text = f"{_REAL_TABLE} until they are called, {sure_of(known.at_table)}."
+        if balance.is_too_much(known.at_table.bounds.lower, rules):
+            text += " That alone is more than a fair share."
         if has_side(rules, "fox"):
-            rest = " No result says how the rest divides there: three sides take no counted vote."
-        yield Text(f"{_REAL_TABLE} until they are called, {_sure_of(known.at_table)}.{rest}")
+            text += (
+                " How the other wins divide there is not known, since the solver counts votes "
+                "only against liars who play as one."
+            )
+        yield Text(text)
     if rows:
         exact = [
             f" With {result.config.talk} talk it is exactly {result.bounds.exact}."

@@ -68,7 +68,8 @@ def _cards(library: Library, rules: MansionConfig) -> Iterator[Block]:
         lead = f"In this deck, in points of {effects.measure}: {worths}{mark(*here.values())}."
     else:
         lead = "That is known only for other decks than this one."
-    yield Text("A card's worth is what changes when it takes a Villager's place.", lead)
+    text = "A card's worth is what the Village gains, in games in 100, when it replaces a Villager."
+    yield Text(text, lead)
     yield from effects.chart("mansion-cards", "Each card's worth", dict.fromkeys(here, rules))
     if points := [
         text for name in effects.found if (text := _dependence(name, effects.sharp(name)))

@@ -25,7 +25,8 @@ from werewolf_solver.report.mansion_words import (
 
 NAME = "mansion-change"
 
-_MOST_NAMED = 3
+_PLACES = ("first", "second", "third")
+"""No more options than these are named in a sentence."""
 
 Options = Mapping[MansionConfig, Sequence[Change]]
 
@@ -93,13 +94,14 @@ def _order(one: Balance) -> tuple[bool, float]:
 
 
 def _named(tied: Sequence[Balance], rules: MansionConfig) -> str:
-    names = [f"\u201c{change_words(one.rules, rules)}\u201d" for one in tied[:_MOST_NAMED]]
+    names = [f"\u201c{change_words(one.rules, rules)}\u201d" for one in tied[: len(_PLACES)]]
     rest = len(tied) - len(names)
     return joined(names + [f"{rest} more"] * bool(rest))
 
 
 def _outcome(one: Balance) -> str:
-    return f"{one.wins}, which is {'fair' if one.is_fair else f'{one.gap_words} points apart'}"
+    apart = f"leaves the sides {one.gap_words} points apart"
+    return f"{one.wins}, which {'is fair' if one.is_fair else apart}"
 
 
 def _ranking(
@@ -107,8 +109,9 @@ def _ranking(
 ) -> Iterator[Block]:
     """A change that adds or drops the third side makes another game, and is named apart."""
     has_fox = has_side(rules, "fox")
-    alike = [one for one in ranked if has_side(one.rules, "fox") == has_fox]
-    apart = [one for one in ranked if one not in alike]
+    settled = [one for one in ranked if one.basis != "unsettled"]
+    alike = [one for one in settled if has_side(one.rules, "fox") == has_fox]
+    apart = [one for one in settled if one not in alike]
     first, second = balance.fairest(alike), balance.fairest(apart)
     if first or second:
         among = f"Of {counted(len(alike if first else apart), 'change')} solved"
@@ -116,18 +119,36 @@ def _ranking(
         yield _answer(rules, base, first or second, among)
     else:
         yield Text("", "That is not known: no change was solved closely enough.")
+    how = "without" if has_fox else "with"
     games = (*filter(None, [base]), *alike, *apart)
     rows = [(change_words(one.rules, rules), one) for one in games]
-    title = "Who wins after each change, the fairest first"
-    yield balance.chart("mansion-changes", title, {"": rows[: charts.MOST_ROWS]})
+    if settled:
+        drawn, cut = rows[: charts.MOST_ROWS], len(rows) - len(apart)
+        groups = {"": drawn[:cut], f"{how.capitalize()} a third side": drawn[cut:]}
+        title = "Who wins after each change, the fairest first"
+        yield balance.chart("mansion-changes", title, groups)
+    if base and base.basis == "equilibria" and (same := list(filter(base.covers, alike))):
+        yield Text(
+            f"With {_named(same, rules)}, every side's wins are within the range found for the "
+            f"game as it stands. So {'these are' if same[1:] else 'that is'} not shown to help."
+        )
     if first and second:
-        how, other = "without" if has_fox else "with", second[0]
         lead = (
             f"For a game {how} a third side, the fairest is {_named(second, rules)}{mark(*second)}."
         )
-        yield Text(f"{'It' if len(second) == 1 else 'The first'} gives {_outcome(other)}.", lead)
+        yield Text(_outcomes(second), lead)
     if len(rows) > charts.MOST_ROWS:
-        yield balance.table(f"All {len(ranked)} changes", "Change", rows)
+        yield balance.table(f"All {len(settled)} changes", "Change", rows)
+    if unsettled := [(change_words(one.rules, rules), one) for one in ranked[len(settled) :]]:
+        title = "Changes that did not converge, and so are not ranked"
+        yield balance.table(title, "Change", unsettled)
+
+
+def _outcomes(tied: Sequence[Balance]) -> str:
+    """Options that are equally fair may favour different sides."""
+    subjects = [f"The {place}" for place in _PLACES] if tied[1:] else ["It"]
+    pairs = zip(subjects, tied, strict=False)
+    return " ".join(f"{subject} gives {_outcome(one)}." for subject, one in pairs)
 
 
 def _answer(
@@ -139,15 +160,16 @@ def _answer(
     if base and base in balance.fairest([base, best]):
         lead = f"{among}, none makes it fairer{mark(base, best)}."
         return Text(f"The best is {_named([best], rules)}, with {_outcome(best)}.", lead)
-    verb, which = ("is", "It") if len(tied) == 1 else ("are, equally,", "The first")
-    text = f"{which} gives {_outcome(best)}."
+    verb = "is" if len(tied) == 1 else "are, equally,"
+    text = _outcomes(tied)
     if base:
-        text += f" Now the sides are {base.gap_words} points apart."
+        text += f" As it stands they are {base.gap_words} points apart."
     if best.basis == "equilibria" and lone_liars(best.rules):
-        text += f" The gain is not certain, with {best.source} for the change."
+        text += " The gain is not certain: a change may have equilibria that were not found."
     elif base and best.gap.upper >= base.gap.lower:
         text += " The gain is not certain, since the two overlap."
-    return Text(text, f"{among}, the fairest {verb} {_named(tied, rules)}{mark(*tied)}.")
+    lead = f"{among}, the fairest {verb} {_named(tied, rules)}{mark(*tied)}."
+    return Text(text, lead + " None is shown to make it fair." * (not best.is_fair))
 
 
 def _combined(

@@ -1,5 +1,6 @@
 """The fairest deck for each number of players, and how fair the well-known decks are."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from werewolf_solver._words import joined
 from werewolf_solver.report import balance, charts, commands
 from werewolf_solver.report.balance import Balance
 from werewolf_solver.report.document import Block, Chart, Missing, Model, Section, Table, Text
-from werewolf_solver.report.figures import FAIR_WITHIN
+from werewolf_solver.report.figures import counted
 from werewolf_solver.report.flags import mark
 from werewolf_solver.report.library import Library, rules_of
 from werewolf_solver.report.mansion_words import (
@@ -22,6 +23,7 @@ from werewolf_solver.report.mansion_words import (
     model_words,
     players,
     rule_words,
+    sure_of,
 )
 from werewolf_solver.report.results import GuaranteeResult
 
@@ -72,7 +74,9 @@ def _by_size(library: Library, rules: MansionConfig) -> Iterator[Block]:
     if len(decks) > 1 and picks:
         first, second = (_finding(third, sizes) for third, sizes in best.items())
         random = " Everyone plays at random here." * (picks[0].basis == "random")
-        yield Text(f"The chart has the fairest deck solved for each size.{random}", first + second)
+        nearest = "".join(_nearest(third, sizes) for third, sizes in best.items())
+        text = f"{nearest}The chart has the fairest deck solved for each size.{random}"
+        yield Text(text, first + second)
         groups = {
             _GROUPS[third]: [
                 (f"{size} players: {deck_words(tied[0].rules)}", tied[0])
@@ -82,14 +86,19 @@ def _by_size(library: Library, rules: MansionConfig) -> Iterator[Block]:
         }
         yield balance.chart("mansion-decks", "Who wins with the fairest deck of each size", groups)
         ties = [one for sizes in best.values() for tied in sizes.values() for one in tied[1:]]
-        if ties:
-            rows = [(f"{players(one.rules)}: {deck_words(one.rules)}", one) for one in ties]
-            yield balance.table("Decks that tie with those", "Players and deck", rows)
-        found = (balance.with_talk(library, deck) for deck in sorted(decks, key=players))
-        if open_ones := [one for one in found if one and one.basis == "unsettled"]:
-            rows = [(f"{players(one.rules)}: {deck_words(one.rules)}", one) for one in open_ones]
-            title = "Decks that did not converge, and so are not ranked"
-            yield balance.table(title, "Players and deck", rows)
+        talked = (balance.with_talk(library, deck) for deck in sorted(decks, key=players))
+        found = [one for one in talked if one]
+        yield from _tried(found)
+        others = {
+            "Decks that tie with those": ties,
+            "Other fair decks": [one for one in found if one.is_fair and one not in picks + ties],
+            "Decks that did not converge, and so are not ranked": [
+                one for one in found if one.basis == "unsettled"
+            ],
+        }
+        for title, its in others.items():
+            if rows := [(f"{players(one.rules)}: {deck_words(one.rules)}", one) for one in its]:
+                yield balance.table(title, "Players and deck", rows)
         yield from _floors(library, [deck for deck in decks if players(deck) not in best[True]])
         if not random:
             yield Model(f"{model_words(rules, library.talk)} {balance.STANDARD}")
@@ -127,6 +136,36 @@ def _finding(third: bool, sizes: Fairest) -> str:
     return f"{start}there is a fair deck for {_sizes(fair)} players{flags}."
 
 
+def _nearest(third: bool, sizes: Fairest) -> str:
+    """Where no deck is fair, the one that comes closest."""
+    closest = balance.fairest(tied[0] for tied in sizes.values())
+    if not closest or (one := closest[0]).is_fair:
+        return ""
+    return (
+        f"{_GROUPS[third]}, the nearest to fair is for {players(one.rules)} players: "
+        f"{deck_words(one.rules)}. It gives {one.wins}{mark(one)}. "
+    )
+
+
+def _tried(found: Sequence[Balance]) -> Iterator[Text]:
+    """The fairest of one or two decks says little of those that were not solved."""
+    counts = Counter(
+        (len(one.sides) > 2, players(one.rules)) for one in found if one.basis != "unsettled"
+    )
+    parts = [
+        f"{_between(its)} {heading.lower()}"
+        for third, heading in _GROUPS.items()
+        if (its := [count for (kind, _), count in counts.items() if kind == third])
+    ]
+    if parts:
+        text = f"For each size, the choice was among {joined(parts)}."
+        yield Text(f"{text} A deck that was not solved may be fairer.")
+
+
+def _between(counts: Sequence[int]) -> str:
+    return f"{min(counts)} to " * (min(counts) < max(counts)) + counted(max(counts), "deck")
+
+
 def _floors(library: Library, decks: Sequence[MansionConfig]) -> Iterator[Block]:
     """For sizes with no three-sided result, the deck that most deserves one."""
     floors = [one for deck in decks if has_side(deck, "fox") and (one := library.guarantee(deck))]
@@ -145,10 +184,9 @@ def _well_known_finding(label: str, floor: GuaranteeResult | None) -> str:
     """Only the floor counts the votes, and with a Madman they can decide the game."""
     if floor is None:
         return f"{label} has no result that counts the votes."
-    sure = f"the Village can be sure to win {floor.bounds.span}{mark(floor)}"
-    if floor.bounds.lower > 0.5 + FAIR_WITHIN:
-        return f"{label} is not fair: {sure}."
-    return f"{label} may or may not be fair: {sure}."
+    if balance.is_too_much(floor.bounds.lower, floor.config):
+        return f"{label} is not fair: {sure_of(floor)}."
+    return f"{label} may or may not be fair: {sure_of(floor)}."
 
 
 def well_known(library: Library) -> list[Section]:
@@ -160,7 +198,7 @@ def well_known(library: Library) -> list[Section]:
         label = _WELL_KNOWN[name]
         floor, found = library.guarantee(rules, "open"), balance.nearest(library, rules, "open")
         if not (floor or found):
-            lacking.append(Missing(name, commands.solve(rules, name)))
+            lacking.append(Missing(label, commands.solve(rules, name)))
             continue
         findings.append(_well_known_finding(label, floor))
         bars += [charts.Bar(label, floor.bounds.span, "; ".join(floor.flags))] if floor else []
@@ -169,7 +207,10 @@ def well_known(library: Library) -> list[Section]:
         rows.append([f"{label} ({name})", ". ".join([deck_words(rules), *rule_words(rules)])])
     if not findings:
         return []
-    text = "It may win more, since a real Madman does not know the Werewolves."
+    text = (
+        "Fair would be half the games. The Village may win more than it can be sure of, since a "
+        "real Madman does not know the Werewolves."
+    )
     blocks: list[Block] = [Text(text * bool(bars), " ".join(findings))]
     if bars:
         title, note = "Bounds on the Village's guarantee", "The dashed line is an even game."

@@ -19,7 +19,7 @@ from werewolf_solver.report.document import (
 from werewolf_solver.report.figures import percent
 from werewolf_solver.report.flags import NOT_CHECKED, mark
 from werewolf_solver.report.library import Library, rules_of
-from werewolf_solver.report.mansion_words import lie_words, lies, model_words
+from werewolf_solver.report.mansion_words import lie_words, lies, model_words, sure_of
 from werewolf_solver.report.results import Bounds, GuaranteeResult, Opening
 from werewolf_solver.report.saved_cribs import Cribs, Side
 
@@ -46,10 +46,10 @@ def section(library: Library, rules: MansionConfig) -> Section:
 
 def _worth(cribs: Cribs, result: GuaranteeResult | None) -> Text:
     """The checker does not read cribs, so their figures are always flagged."""
-    text = f"The full plan wins {result.bounds.span}{mark(result)}." if result else ""
-    lead = "Each side has a crib of one page."
+    text = f"With the solver's full plan, {sure_of(result)}." if result else ""
+    lead = "Follow a crib of one page."
     if secures := cribs.sides["village"].secures:
-        lead += f" The Village's wins at least {percent_down(secures, 2)} ({NOT_CHECKED})."
+        lead += f" With it, the Village wins at least {percent_down(secures, 2)} ({NOT_CHECKED})."
     return Text(text, lead)
 
 

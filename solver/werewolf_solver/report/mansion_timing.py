@@ -37,7 +37,7 @@ _ROLES = {key: role for role, key in CLAIM_KEYS.items()}
 _MEANING = (
     "Each change is measured against claims on day 1, or against a vote that the Village decides. "
     "A role that is not yet out passes for a Villager. \u201cCalled\u201d means that the Village "
-    "picks the moment, by asking for the role or by accusing its holder."
+    "picks the moment."
 )
 
 Settings = Mapping[str, tuple[str, object]]
@@ -115,7 +115,9 @@ def _across_decks(effects: Effects, settings: Settings, rules: MansionConfig) ->
         advice[-1] += _telling_card(effects.found[best["vote"]])
     sizes = sorted(players(one) for its in effects.found.values() for one in its)
     ends = " to ".join(map(str, dict.fromkeys((sizes[0], sizes[-1]))))
-    text = f"That is the best on average of what was tried, on decks of {ends} players."
+    text = f"The timing is what served the Village best on average, on decks of {ends} players."
+    if "called" in roles:
+        text += " A role is called when the Village asks for it, or accuses its holder."
     flags = mark(*(one for label in best.values() for one in found[label]))
     yield Text(text * bool(roles), f"{'. '.join(advice)}{flags}.")
     own = {label: replace(rules, **{key: value}) for label, (key, value) in settings.items()}

@@ -12,7 +12,9 @@ from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import VILLAGER, WORDS
 from werewolf_solver._variants import HOUSE_RULES, TABLE_RULES, traits_of
 from werewolf_solver._words import TRAITS, assumptions, card_count, extras, joined, lone_liars
-from werewolf_solver.report.figures import counted, sentence_case
+from werewolf_solver.report.figures import DASH, counted, sentence_case
+from werewolf_solver.report.flags import mark
+from werewolf_solver.report.results import GuaranteeResult
 
 PLAY_KEYS = (*CLAIM_KEYS.values(), "vote")
 """The keys that say how a table plays, rather than what the game is."""
@@ -204,6 +206,14 @@ def guarantee_meaning(*decks: MansionConfig) -> str:
         f"{text} With {' or '.join(others)} it takes all the liars to conspire, so it is a floor "
         "and not a predicted win rate."
     )
+
+
+def sure_of(result: GuaranteeResult) -> str:
+    """A guarantee as a clause. Of two bounds, only the lower is sure."""
+    span = str(result.bounds.span)
+    if DASH in span:
+        return f"the most that the Village can be sure to win is {span}{mark(result)}"
+    return f"the Village can be sure to win {span}{mark(result)}"
 
 
 def lies(claims: Sequence[str]) -> list[str]:
