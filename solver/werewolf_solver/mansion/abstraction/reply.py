@@ -24,7 +24,8 @@ from werewolf_solver.mansion.abstraction.reply_table import Moves, write_reply
 from werewolf_solver.mansion.abstraction.views import VIEW, ViewTabulation
 from werewolf_solver.mansion.bounds import ProfileBounds
 from werewolf_solver.mansion.graph.actions import EVERY_ACTION
-from werewolf_solver.mansion.graph.graph import Atlas, build, ranges
+from werewolf_solver.mansion.graph.columns import ranges
+from werewolf_solver.mansion.graph.graph import Atlas, build
 from werewolf_solver.mansion.graph.learner import ZERO_SUM, Learner
 from werewolf_solver.mansion.graph.opening import Opening
 from werewolf_solver.mansion.graph.stage import TooWideError, Turn, marked

@@ -1,13 +1,13 @@
 """From a state's sorted outcomes to its share of the graph: moves, joint moves and branches."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
 
 from werewolf_solver.engine.jit import inner, lean
 from werewolf_solver.mansion.graph import sorting, states
+from werewolf_solver.mansion.graph.columns import COLUMNS, Piece, layout, piece_of
 from werewolf_solver.mansion.graph.lies import read_lies
 from werewolf_solver.mansion.graph.lookup import TRANSITION, Batch
 from werewolf_solver.mansion.graph.records import Ints, Records, record_at, with_space, wrapped
@@ -55,64 +55,9 @@ from werewolf_solver.mansion.graph.tabulation import (
     RuleArrays,
 )
 
-Indices = NDArray[np.uint32]
-Floats = NDArray[np.float64]
-
 _OWNERS: Final = ("link", "branch", "entry", "joint", "infoset", "move", "reading")
 _LINK, _BRANCH, _ENTRY, _JOINT, _INFOSET, _MOVE, _READING = range(len(_OWNERS))
 _COPIES, _FIRST_GROUP = 0, 1
-
-
-class Piece(NamedTuple):
-    """Some states' share of each column of a `Graph`, with sizes in place of ranges.
-
-    The columns from `state_readings` on say what the numbers mean, and only tables need them.
-    """
-
-    state_worlds: Indices
-    state_actions: Indices
-    state_branches: Indices
-    state_infosets: Indices
-    state_joints: Indices
-    action_links: Indices
-    link_branch: Indices
-    branch_entries: Indices
-    branch_child: Indices
-    branch_copies: Indices
-    entry_joint: Indices
-    entry_world: Indices
-    joint_world: Indices
-    joint_share: Floats
-    joint_moves: Indices
-    joint_sights: Indices
-    infoset_moves: Indices
-    infoset_side: Indices
-    move_default: Indices
-    state_readings: Indices
-    action_facts: Ints
-    """A pattern and a colouring, as in all the columns of facts."""
-    branch_facts: Ints
-    """What the Village observes, then the seat list of the old seats in their new order."""
-    move_facts: Ints
-    """What the side knows, with its move."""
-    reading_facts: Ints
-    """Observations with no branch: the action, the facts, and those that they are read as. The
-    pattern of those is NONE if every world is lost."""
-
-    @staticmethod
-    def of(columns: Mapping[str, Sequence[Any]], sides: int) -> "Piece":
-        """The piece with these columns, and the others empty."""
-        layouts = ((columns.get(name, ()), *_layout(name, sides)) for name in Piece._fields)
-        return Piece(*(np.array(rows, kind).reshape(-1, *row) for rows, row, kind in layouts))
-
-
-def _layout(name: str, sides: int) -> tuple[tuple[int, ...], type]:
-    """The shape of a column's rows, and their type."""
-    if name.endswith("facts"):
-        return ({"branch_facts": 3, "reading_facts": 5}.get(name, 2),), np.int64
-    if name in ("joint_moves", "joint_sights"):
-        return (sides,), np.uint32
-    return (), float if name == "joint_share" else np.uint32
 
 
 def expanded(rules: RuleArrays, records: Records, batch: Batch) -> tuple[Records, Piece]:
@@ -123,8 +68,8 @@ def expanded(rules: RuleArrays, records: Records, batch: Batch) -> tuple[Records
     total, sides = int(sizes.sum()), (rules.outcomes.shape[1] - TURNS) // TURN_COLUMNS
     lengths = {"state": len(batch.states), "action": int(batch.first_action[-1])}
     columns: dict[str, NDArray[Any]] = {}
-    for name in Piece._fields:
-        row, kind = _layout(name, sides)
+    for name in COLUMNS:
+        row, kind = layout(name, sides)
         columns[name] = np.empty((lengths.get(name.split("_")[0], sides * total), *row), kind)
     columns["action_facts"] = batch.actions[: lengths["action"]]
 
@@ -133,9 +78,9 @@ def expanded(rules: RuleArrays, records: Records, batch: Batch) -> tuple[Records
     room = room_for(widest, int(np.diff(batch.first_action).max()), sides)
     worlds = np.empty((widest, states.WORLD_COLUMNS), np.int64)
     work = np.empty(states.WORK_WORDS + 2 * widest, np.int64)
-    _expand(rules, records, batch, room, worlds, work, Piece(**columns), used)
+    _expand(rules, records, batch, room, worlds, work, piece_of([*columns.values()]), used)
     lengths |= dict(zip(_OWNERS, used.tolist(), strict=True))
-    return records, Piece(*(c[: lengths[name.split("_")[0]]] for name, c in columns.items()))
+    return records, piece_of([c[: lengths[name.split("_")[0]]] for name, c in columns.items()])
 
 
 @lean
@@ -157,7 +102,7 @@ def _expand(
         read_lies(rules, state, total, room)
         readings, branches = used[_READING], used[_BRANCH]
         _weigh_groups(rules, state, actions, room, piece, used)
-        piece.state_worlds[at] = _number_worlds(rules, state, worlds)
+        piece.part.state_worlds[at] = _number_worlds(rules, state, worlds)
         _add_joints(rules, state, total, room, worlds, piece, used)
         _add_moves(room, piece, used)
         for action in range(len(actions)):
@@ -171,15 +116,14 @@ def _expand(
                         _add_branch(
                             rules, records, state, room, group, left, worlds, work, piece, used
                         )
-                    piece.link_branch[used[_LINK]] = branch
+                    piece.part.link_branch[used[_LINK]] = branch
                     used[_LINK] += 1
                 group = room.groups[group, NEXT_GROUP]
-            piece.action_links[first_action + action] = used[_LINK] - links
-        piece.state_actions[at], piece.state_branches[at] = len(actions), used[_BRANCH] - branches
-        piece.state_infosets[at], piece.state_joints[at] = (
-            room.counts[INFOSETS],
-            room.counts[JOINTS],
-        )
+            piece.part.action_links[first_action + action] = used[_LINK] - links
+        piece.part.state_actions[at] = len(actions)
+        piece.part.state_branches[at] = used[_BRANCH] - branches
+        piece.part.state_infosets[at] = room.counts[INFOSETS]
+        piece.part.state_joints[at] = room.counts[JOINTS]
         piece.state_readings[at] = used[_READING] - readings
 
 
@@ -247,13 +191,11 @@ def _add_joints(
             joint, ways = used[_JOINT], outcome[WAYS] * worlds[world, 1]
             for side in range(sides):
                 sight = rows[row, SIGHT + side]
-                piece.joint_sights[joint, side] = sight
-                piece.joint_moves[joint, side] = room.marks[SIGHTS, sight, 0]
+                piece.part.joint_sights[joint, side] = sight
+                piece.part.joint_moves[joint, side] = room.marks[SIGHTS, sight, 0]
                 ways *= room.marks[SIGHTS, sight, 1]
-            piece.joint_world[joint], piece.joint_share[joint] = (
-                worlds[world, 0],
-                outcome[COUNT] / ways,
-            )
+            piece.part.joint_world[joint] = worlds[world, 0]
+            piece.part.joint_share[joint] = outcome[COUNT] / ways
             used[_JOINT] += 1
 
 
@@ -302,8 +244,8 @@ def _add_moves(room: Sorted, piece: Piece, used: Ints) -> None:
     """Write the information sets, and number their moves afresh so that they stand together."""
     infosets, moves, first = room.marks[INFOSETS], room.marks[MOVES], 0
     for infoset in range(room.counts[INFOSETS]):
-        piece.infoset_moves[used[_INFOSET]] = size = infosets[infoset, 0]
-        piece.infoset_side[used[_INFOSET]] = infosets[infoset, 1] + 1
+        piece.part.infoset_moves[used[_INFOSET]] = size = infosets[infoset, 0]
+        piece.part.infoset_side[used[_INFOSET]] = infosets[infoset, 1] + 1
         infosets[infoset, 0] = first
         first += size
         used[_INFOSET] += 1
@@ -311,13 +253,13 @@ def _add_moves(room: Sorted, piece: Piece, used: Ints) -> None:
         number = infosets[moves[move, 0], 0]
         infosets[moves[move, 0], 0] += 1
         moves[move, 0] = number
-        piece.move_default[used[_MOVE] + number] = moves[move, 2]
+        piece.part.move_default[used[_MOVE] + number] = moves[move, 2]
         piece.move_facts[used[_MOVE] + number, 0] = sorting.high_of(room.keys[MOVES, move, 0])
         piece.move_facts[used[_MOVE] + number, 1] = room.keys[MOVES, move, 1]
     used[_MOVE] += first
     for joint in range(used[_JOINT] - room.counts[JOINTS], used[_JOINT]):
-        for side in range(piece.joint_moves.shape[1]):
-            piece.joint_moves[joint, side] = moves[piece.joint_moves[joint, side], 0]
+        for side in range(piece.part.joint_moves.shape[1]):
+            piece.part.joint_moves[joint, side] = moves[piece.part.joint_moves[joint, side], 0]
 
 
 @inner
@@ -369,7 +311,8 @@ def _add_branch(
             worlds[at, states.PATTERN] = room.keys[ONWARDS, onward, 0]
             worlds[at, states.COLOURING], worlds[at, NUMBER] = room.keys[ONWARDS, onward, 1], onward
             distinct += 1
-        piece.entry_joint[used[_ENTRY]], piece.entry_world[used[_ENTRY]] = rows[row, JOINT], at
+        piece.part.entry_joint[used[_ENTRY]] = rows[row, JOINT]
+        piece.part.entry_world[used[_ENTRY]] = at
         used[_ENTRY] += 1
         row = rows[row, NEXT_ROW]
     child, order, column = END, 0, states.COLOURING
@@ -379,9 +322,9 @@ def _add_branch(
         )
         column = NUMBER
     for entry in range(first, used[_ENTRY]):
-        piece.entry_world[entry] = worlds[piece.entry_world[entry], column]
-    piece.branch_entries[branch], piece.branch_child[branch] = used[_ENTRY] - first, child
-    piece.branch_copies[branch] = room.marks[sorting.GROUPS, group, _COPIES]
+        piece.part.entry_world[entry] = worlds[piece.part.entry_world[entry], column]
+    piece.part.branch_entries[branch], piece.part.branch_child[branch] = used[_ENTRY] - first, child
+    piece.part.branch_copies[branch] = room.marks[sorting.GROUPS, group, _COPIES]
     facts = piece.branch_facts[branch]
     facts[0], facts[1], facts[2] = groups[group, PATTERN], groups[group, COLOURING], order
     used[_BRANCH] += 1

@@ -1,8 +1,8 @@
 """A best response to each of a side's claims, where other graphs add to what those are worth."""
 
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.engine.jit import lean
-from werewolf_solver.mansion.graph.expand import Floats
-from werewolf_solver.mansion.graph.graph import Graph
+from werewolf_solver.mansion.graph.columns import Graph
 from werewolf_solver.mansion.graph.nodes import Nodes
 from werewolf_solver.mansion.graph.records import signed
 from werewolf_solver.mansion.graph.search import (

@@ -1,70 +1,25 @@
-"""The graph of public states that can follow an opening, as flat arrays.
-
-At each state the Village picks an *action*, and each other side, in one of its information sets,
-picks a *move*. A *joint move* is a world with a move for each of those sides, and its *share* is
-the chance of that, given the moves and the world up to swaps of twins. An action links to
-*branches*, one for each thing that the Village may then observe. A branch leads to one state, and
-its *entries* say which joint moves lead to which of that state's worlds. An entry's chance is that
-of its action and its moves, times the joint move's share and the branch's copies.
-"""
+"""Building the graph of public states that can follow an opening."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from werewolf_solver._run import Control
+from werewolf_solver.engine.form import Indices
 from werewolf_solver.engine.jit import lean
 from werewolf_solver.mansion.graph.actions import EVERY_ACTION
-from werewolf_solver.mansion.graph.expand import Floats, Indices, Piece, expanded
+from werewolf_solver.mansion.graph.columns import RANGES, Graph, Piece, ranges
+from werewolf_solver.mansion.graph.expand import expanded
 from werewolf_solver.mansion.graph.lookup import Breadth, look_up
 from werewolf_solver.mansion.graph.opening import Opening
 from werewolf_solver.mansion.graph.records import Ints, Records, intern, new_records
 from werewolf_solver.mansion.graph.stage import TooWideError
 from werewolf_solver.mansion.graph.states import END, START
 
-Flags = NDArray[np.bool_]
-
 _ENTRIES_PER_ACTION = 5000
 """Tabulating an action of the first night takes about as long as adding so many entries."""
-RANGES = frozenset(
-    {name for name in Piece._fields if name.startswith("state_")}
-    | {"action_links", "branch_entries", "infoset_moves"}
-)
-"""The columns that hold sizes in a piece, and ranges in a graph."""
-
-
-class Graph(NamedTuple):
-    """States in the order in which they were found, after END and START.
-
-    `x_ys[i] : x_ys[i + 1]` is the range of the ys of x number i. Branches in links, joint moves in
-    entries, moves in joint moves, and all worlds are counted from the first of their state. A
-    state's joint moves are in the order of their worlds.
-    """
-
-    state_worlds: Indices
-    state_actions: Indices
-    state_branches: Indices
-    state_infosets: Indices
-    state_joints: Indices
-    action_links: Indices
-    link_branch: Indices
-    branch_entries: Indices
-    branch_child: Indices
-    branch_copies: Indices
-    entry_joint: Indices
-    entry_world: Indices
-    joint_world: Indices
-    joint_share: Floats
-    joint_moves: Indices
-    joint_sights: Indices
-    """For each side, a number that is equal where that side cannot tell two joint moves apart."""
-    infoset_moves: Indices
-    infoset_side: Indices
-    move_default: Indices
-    """Each move's weight in the side's default play, which is where training starts."""
 
 
 @dataclass(frozen=True)
@@ -102,8 +57,8 @@ def build(opening: Opening, breadth: Breadth, most_entries: int, control: Contro
     nothing = {name: [0] for name in RANGES if name.startswith("state_")}
     end = Piece.of(nothing | {"state_worlds": [table.sides + 1]}, table.sides)
     records, first = opening.piece(records)
-    columns = {name: [getattr(end, name), getattr(first, name)] for name in Graph._fields}
-    moves = [np.zeros(len(first.move_default), np.uint32)]
+    columns = {name: [getattr(end.part, name), getattr(first.part, name)] for name in Graph._fields}
+    moves = [np.zeros(len(first.part.move_default), np.uint32)]
     done, entries = START + 1, 0
     while done < records.size[0]:
         if control.stopped or entries > most_entries:
@@ -116,22 +71,15 @@ def build(opening: Opening, breadth: Breadth, most_entries: int, control: Contro
             return None
         records, piece = expanded(rules, records, batch)
         for name, parts in columns.items():
-            parts.append(getattr(piece, name).copy())
+            parts.append(getattr(piece.part, name).copy())
         moves.append(piece.move_facts[:, 0].astype(np.uint32))
-        done, entries = done + len(piece.state_worlds), entries + len(piece.entry_joint)
+        done, entries = done + len(piece.part.state_worlds), entries + len(piece.part.entry_joint)
     joined: dict[str, Any] = {name: np.concatenate(columns.pop(name)) for name in Graph._fields}
-    joined.update((name, ranges(joined[name])) for name in RANGES.intersection(joined))
+    joined.update((name, ranges(joined[name])) for name in RANGES)
     graph = Graph(**joined)
     places = np.empty(done, np.uint32)
     _place(graph, np.bincount(graph.branch_child, minlength=done), np.empty(done, np.int64), places)
     return Atlas(graph, opening, breadth, records, first, places, np.concatenate(moves))
-
-
-def ranges(sizes: NDArray[Any]) -> Indices:
-    """Where each of consecutive ranges starts, and where the last ends."""
-    starts = np.zeros(len(sizes) + 1, np.uint32)
-    np.cumsum(sizes, out=starts[1:], dtype=np.uint32)
-    return starts
 
 
 @lean

@@ -7,9 +7,10 @@ import numpy as np
 
 from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_solver._run import Control
+from werewolf_solver.engine.form import Floats, Indices
 from werewolf_solver.mansion.graph import first_moves, memory, search, training, values
-from werewolf_solver.mansion.graph.expand import Floats, Indices
-from werewolf_solver.mansion.graph.graph import Atlas, Flags, ranges
+from werewolf_solver.mansion.graph.columns import Flags, ranges
+from werewolf_solver.mansion.graph.graph import Atlas
 from werewolf_solver.mansion.graph.nodes import (
     Nodes,
     Strategies,

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from werewolf_models.mansion.game import VILLAGE
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.engine.jit import lean
 from werewolf_solver.mansion.graph import states
-from werewolf_solver.mansion.graph.expand import Floats
-from werewolf_solver.mansion.graph.graph import Flags, Graph, ranges
+from werewolf_solver.mansion.graph.columns import Flags, Graph, ranges
 from werewolf_solver.mansion.graph.nodes import Nodes, Strategies, Strategy, sizes
 from werewolf_solver.mansion.graph.values import room_in, weigh_branches
 

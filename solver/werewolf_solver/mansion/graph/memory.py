@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from werewolf_models.mansion.game import VILLAGE
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.engine.jit import inner, lean
-from werewolf_solver.mansion.graph.expand import Floats
-from werewolf_solver.mansion.graph.graph import Graph
+from werewolf_solver.mansion.graph.columns import Graph
 from werewolf_solver.mansion.graph.nodes import Nodes
 from werewolf_solver.mansion.graph.records import Ints, Records, has_room, intern, signed, sized_for
 from werewolf_solver.mansion.graph.search import (

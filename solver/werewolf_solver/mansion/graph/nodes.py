@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from werewolf_models.mansion.game import VILLAGE
-from werewolf_solver.mansion.graph.expand import Floats, Indices
-from werewolf_solver.mansion.graph.graph import Atlas, Flags, Graph, ranges
+from werewolf_solver.engine.form import Floats, Indices
+from werewolf_solver.mansion.graph.columns import Flags, Graph, ranges
+from werewolf_solver.mansion.graph.graph import Atlas
 from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.graph.states import END
 

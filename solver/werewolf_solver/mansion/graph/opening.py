@@ -16,7 +16,7 @@ import numpy as np
 from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.facts import IS, Fact, Facts
 from werewolf_solver.mansion.graph import states
-from werewolf_solver.mansion.graph.expand import Piece
+from werewolf_solver.mansion.graph.columns import Piece
 from werewolf_solver.mansion.graph.patterns import World
 from werewolf_solver.mansion.graph.records import Records, with_space
 from werewolf_solver.mansion.graph.seating import packed, unpacked

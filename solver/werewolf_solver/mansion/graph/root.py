@@ -15,9 +15,9 @@ from numpy.typing import ArrayLike
 from werewolf_models.mansion.facts import IS, Fact
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_models.mansion.position import Position
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.graph import states
-from werewolf_solver.mansion.graph.expand import Floats, Piece
-from werewolf_solver.mansion.graph.graph import Graph
+from werewolf_solver.mansion.graph.columns import Graph, Piece
 from werewolf_solver.mansion.graph.nodes import Nodes
 from werewolf_solver.mansion.graph.opening import Opening
 from werewolf_solver.mansion.graph.patterns import NOTHING, Notes, World

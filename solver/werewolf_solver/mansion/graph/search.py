@@ -14,9 +14,9 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from werewolf_models.mansion.game import VILLAGE
+from werewolf_solver.engine.form import Floats, Indices
 from werewolf_solver.engine.jit import inner, lean
-from werewolf_solver.mansion.graph.expand import Floats, Indices
-from werewolf_solver.mansion.graph.graph import Graph
+from werewolf_solver.mansion.graph.columns import Graph
 from werewolf_solver.mansion.graph.nodes import Nodes, Strategies
 from werewolf_solver.mansion.graph.records import (
     Ints,

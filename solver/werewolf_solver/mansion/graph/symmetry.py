@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from werewolf_solver.engine.form import Floats, Indices
 from werewolf_solver.engine.jit import inner, lean
-from werewolf_solver.mansion.graph.expand import Floats, Indices
-from werewolf_solver.mansion.graph.graph import Atlas, Graph
+from werewolf_solver.mansion.graph.columns import Graph
+from werewolf_solver.mansion.graph.graph import Atlas
 from werewolf_solver.mansion.graph.learner import Learner, Response
 from werewolf_solver.mansion.graph.nodes import Nodes, Strategies, positions, sizes
 from werewolf_solver.mansion.graph.records import Ints, mix, signed, wrapped

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.engine.jit import inner, lean
-from werewolf_solver.mansion.graph.expand import Floats
-from werewolf_solver.mansion.graph.graph import Graph
+from werewolf_solver.mansion.graph.columns import Graph
 from werewolf_solver.mansion.graph.learner import ADVERSARY, Judge
 from werewolf_solver.mansion.graph.nodes import Nodes, Strategies
 from werewolf_solver.mansion.graph.records import signed

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from werewolf_models.mansion.game import VILLAGE
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.graph.actions import EVERY_ACTION, ONE_GUARD
-from werewolf_solver.mansion.graph.expand import Floats
 from werewolf_solver.mansion.open_sides.effort import Rounds
 from werewolf_solver.mansion.open_sides.subgame import Subgame
 from werewolf_solver.mansion.open_sides.trial import Part, Trial

@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 
 from werewolf_models.mansion.facts import LOOKS, VILLAGER, Facts
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.bounds import Profile
-from werewolf_solver.mansion.graph.expand import Floats
 from werewolf_solver.mansion.graph.opening import Claim, Opening
 from werewolf_solver.mansion.graph.stage import Outcome
 from werewolf_solver.mansion.graph.tabulation import Tabulation

@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from werewolf_solver._run import Control
-from werewolf_solver.mansion.graph.expand import Indices
+from werewolf_solver.engine.form import Indices
 from werewolf_solver.mansion.graph.graph import Atlas, build
 from werewolf_solver.mansion.graph.opening import Opening
 

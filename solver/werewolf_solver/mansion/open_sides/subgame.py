@@ -11,8 +11,8 @@ import numpy as np
 
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._run import Control
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.graph.actions import EVERY_ACTION
-from werewolf_solver.mansion.graph.expand import Floats
 from werewolf_solver.mansion.graph.graph import Atlas
 from werewolf_solver.mansion.graph.learner import Judge, Learner, Response, wins
 from werewolf_solver.mansion.graph.nodes import Nodes, Strategies, Strategy

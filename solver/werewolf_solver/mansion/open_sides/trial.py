@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from werewolf_models.mansion.game import VILLAGE
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.graph.actions import EVERY_ACTION
-from werewolf_solver.mansion.graph.expand import Floats
 from werewolf_solver.mansion.open_sides.claims import Claims, Joint, Support
 from werewolf_solver.mansion.open_sides.effort import Effort, Rounds
 from werewolf_solver.mansion.open_sides.subgame import Play, Subgame, Worth

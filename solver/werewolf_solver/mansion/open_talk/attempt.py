@@ -10,9 +10,9 @@ from typing import NamedTuple
 from werewolf_models.mansion.facts import ACCUSE, EXECUTE
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._run import Control
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.bounds import Profile, ProfileBounds
 from werewolf_solver.mansion.graph.actions import EVERY_ACTION, ONE_GUARD
-from werewolf_solver.mansion.graph.expand import Floats
 from werewolf_solver.mansion.graph.graph import build
 from werewolf_solver.mansion.graph.learner import ADVERSARY, ZERO_SUM, Judge, Learner
 from werewolf_solver.mansion.graph.nodes import Strategies, Strategy

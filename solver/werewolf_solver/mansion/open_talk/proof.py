@@ -14,9 +14,9 @@ import numpy as np
 
 from werewolf_solver._run import Control
 from werewolf_solver.engine.budget import Budget
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.bounds import ProfileBounds
-from werewolf_solver.mansion.graph.expand import Floats
-from werewolf_solver.mansion.graph.graph import Flags
+from werewolf_solver.mansion.graph.columns import Flags
 from werewolf_solver.mansion.graph.learner import ADVERSARY, ZERO_SUM, Judge
 from werewolf_solver.mansion.graph.nodes import Strategies, Strategy, positions
 from werewolf_solver.mansion.graph.writer import write

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from werewolf_solver.engine.form import Indices
 from werewolf_solver.engine.rational import Rational, rational
-from werewolf_solver.mansion.graph.expand import Indices
-from werewolf_solver.mansion.graph.graph import Graph, ranges
+from werewolf_solver.mansion.graph.columns import Graph, ranges
 from werewolf_solver.mansion.graph.nodes import Strategy, positions, rearranged, sizes
 
 _LARGEST_DENOMINATOR = 1 << 25

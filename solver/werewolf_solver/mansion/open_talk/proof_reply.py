@@ -14,7 +14,8 @@ import numpy as np
 from werewolf_solver._run import Control
 from werewolf_solver.engine.elimination import Sparse, dot
 from werewolf_solver.engine.rational import ONE, Rational, fraction
-from werewolf_solver.mansion.graph.graph import Atlas, Flags
+from werewolf_solver.mansion.graph.columns import Flags
+from werewolf_solver.mansion.graph.graph import Atlas
 from werewolf_solver.mansion.graph.learner import ADVERSARY
 from werewolf_solver.mansion.graph.nodes import Strategy, by_state
 from werewolf_solver.mansion.graph.states import END, START

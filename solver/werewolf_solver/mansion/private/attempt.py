@@ -11,10 +11,10 @@ import numpy as np
 
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._run import Control
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.bounds import Profile, ProfileBounds
 from werewolf_solver.mansion.graph import training
 from werewolf_solver.mansion.graph.actions import ONE_GUARD
-from werewolf_solver.mansion.graph.expand import Floats
 from werewolf_solver.mansion.graph.graph import build
 from werewolf_solver.mansion.graph.learner import ZERO_SUM, Learner
 from werewolf_solver.mansion.graph.nodes import Strategies, Strategy

@@ -11,9 +11,9 @@ from typing import Final
 
 import numpy as np
 
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.engine.jit import lean
 from werewolf_solver.mansion.graph.actions import EVERY_ACTION
-from werewolf_solver.mansion.graph.expand import Floats
 from werewolf_solver.mansion.graph.nodes import Strategy, positions
 from werewolf_solver.mansion.graph.patterns import NOTHING
 from werewolf_solver.mansion.graph.records import Ints

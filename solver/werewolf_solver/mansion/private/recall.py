@@ -17,7 +17,7 @@ from werewolf_models.mansion.position import Phase, Position
 from werewolf_models.mansion.rules import count
 from werewolf_models.mansion.talk import reporters
 from werewolf_solver.engine.jit import inner
-from werewolf_solver.mansion.graph.graph import Flags
+from werewolf_solver.mansion.graph.columns import Flags
 from werewolf_solver.mansion.graph.nodes import Strategy, one_per_state
 from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.mansion.graph.search import CLOSED

@@ -11,8 +11,8 @@ import numpy as np
 
 from werewolf_models.mansion.facts import Facts, renamed
 from werewolf_solver._collector import uncollected
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.formats.step_table import Case, Choice, StepTable
-from werewolf_solver.mansion.graph.expand import Floats
 from werewolf_solver.mansion.graph.learner import ADVERSARY
 from werewolf_solver.mansion.graph.opening import Opening, reseatings
 from werewolf_solver.mansion.graph.records import Ints

@@ -14,9 +14,10 @@ import numpy as np
 
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._run import Control
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.engine.jit import inner, lean
-from werewolf_solver.mansion.graph.expand import Floats
-from werewolf_solver.mansion.graph.graph import Atlas, Graph
+from werewolf_solver.mansion.graph.columns import Graph
+from werewolf_solver.mansion.graph.graph import Atlas
 from werewolf_solver.mansion.graph.learner import Judge, wins
 from werewolf_solver.mansion.graph.lookup import SEATING, TRANSITION
 from werewolf_solver.mansion.graph.nodes import Nodes, Strategies, Strategy, positions, sizes

@@ -15,9 +15,11 @@ import numpy as np
 
 from werewolf_models.mansion.facts import CLAIMS, VILLAGER, Fact
 from werewolf_solver._run import Control
+from werewolf_solver.engine.form import Floats, Indices
 from werewolf_solver.engine.jit import inner, lean
-from werewolf_solver.mansion.graph.expand import Floats, Indices, expanded
-from werewolf_solver.mansion.graph.graph import Atlas, Graph, ranges
+from werewolf_solver.mansion.graph.columns import Graph, ranges
+from werewolf_solver.mansion.graph.expand import expanded
+from werewolf_solver.mansion.graph.graph import Atlas
 from werewolf_solver.mansion.graph.lookup import SEATING, TRANSITION, Batch, look_up
 from werewolf_solver.mansion.graph.opening import Opening, reseatings, twins_of
 from werewolf_solver.mansion.graph.patterns import World
@@ -152,7 +154,7 @@ class Seated:
                     world = _world_in(
                         self.rules,
                         self.seats,
-                        self.atlas.first.branch_child.item(branch),
+                        self.atlas.first.part.branch_child.item(branch),
                         after,
                         packed([parts[seat] for seat in dealt]),
                     )

@@ -13,9 +13,10 @@ import numpy as np
 
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._run import Control
+from werewolf_solver.engine.form import Floats, Indices
 from werewolf_solver.engine.jit import lean
-from werewolf_solver.mansion.graph.expand import Floats, Indices
-from werewolf_solver.mansion.graph.graph import Atlas, Graph, ranges
+from werewolf_solver.mansion.graph.columns import Graph, ranges
+from werewolf_solver.mansion.graph.graph import Atlas
 from werewolf_solver.mansion.graph.learner import ADVERSARY
 from werewolf_solver.mansion.graph.nodes import Nodes, Strategy, by_state, sizes
 from werewolf_solver.mansion.graph.records import Ints, Records, intern, signed, sized_for

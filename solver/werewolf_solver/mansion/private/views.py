@@ -12,9 +12,9 @@ import numpy as np
 
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._run import Control
+from werewolf_solver.engine.form import Indices
 from werewolf_solver.engine.jit import inner, lean
-from werewolf_solver.mansion.graph.expand import Indices
-from werewolf_solver.mansion.graph.graph import Graph
+from werewolf_solver.mansion.graph.columns import Graph
 from werewolf_solver.mansion.graph.lookup import SEATING, TRANSITION
 from werewolf_solver.mansion.graph.records import (
     Ints,

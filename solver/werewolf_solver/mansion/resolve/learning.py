@@ -5,7 +5,7 @@ from typing import Final
 import numpy as np
 
 from werewolf_solver._run import Control
-from werewolf_solver.mansion.graph.expand import Floats
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.graph.graph import Atlas
 from werewolf_solver.mansion.graph.learner import Learner
 from werewolf_solver.mansion.graph.states import END

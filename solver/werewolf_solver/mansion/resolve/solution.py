@@ -9,8 +9,8 @@ import numpy as np
 from werewolf_models.mansion.facts import Facts, renamed
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_models.mansion.position import Position
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.graph import states
-from werewolf_solver.mansion.graph.expand import Floats
 from werewolf_solver.mansion.graph.learner import Judge
 from werewolf_solver.mansion.graph.nodes import Strategies
 from werewolf_solver.mansion.graph.opening import reseatings
@@ -52,11 +52,12 @@ class FirstNode:
         self._root, self._judge, self._nodes, self._belief = root, judge, judge.nodes, belief
         self._node = int(judge.nodes.child[0])
         state = judge.nodes.state[[self._node]].astype(np.int64)
-        (self._piece,) = judge.atlas.pieces(state)
+        (piece,) = judge.atlas.pieces(state)
+        self._part, self._move_facts = piece.part, piece.move_facts
         self._twins = states.header_of(judge.atlas.records, int(state[0]))[states.TWINS]
         self.actions = slice(*judge.nodes.actions[self._node : self._node + 2].tolist())
         """Where the chances of its actions lie."""
-        self.moves = [self._images(*seated) for seated in self._piece.action_facts.tolist()]
+        self.moves = [self._images(*seated) for seated in piece.action_facts.tolist()]
         """For each action, the moves that it stands for."""
 
     def _images(self, pattern: int, colouring: int) -> list[Facts]:
@@ -88,53 +89,51 @@ class FirstNode:
 
     def action_values(self, play: Strategies, values: Floats) -> Floats:
         """What each action of the Village is worth under the odds."""
-        piece = self._piece
+        part = self._part
         branches, gains = self._gains(values)
-        flows = self._flows(play, VILLAGE)[piece.entry_joint]
-        by_branch = summed(branches, gains * flows, len(piece.branch_child))
-        links = np.repeat(np.arange(len(piece.action_links)), piece.action_links)
-        return summed(links, by_branch[piece.link_branch], len(piece.action_links))
+        flows = self._flows(play, VILLAGE)[part.entry_joint]
+        by_branch = summed(branches, gains * flows, len(part.branch_child))
+        links = np.repeat(np.arange(len(part.action_links)), part.action_links)
+        return summed(links, by_branch[part.link_branch], len(part.action_links))
 
     def _gains(self, values: Floats) -> tuple[Ints, Floats]:
         """For each entry, its branch and what it leads to."""
-        piece, nodes = self._piece, self._nodes
-        branches = np.repeat(np.arange(len(piece.branch_child)), piece.branch_entries)
+        part, nodes = self._part, self._nodes
+        branches = np.repeat(np.arange(len(part.branch_child)), part.branch_entries)
         firsts = nodes.worlds[nodes.child[nodes.branches[self._node] + branches]]
-        return branches, piece.branch_copies[branches] * values[firsts + piece.entry_world]
+        return branches, part.branch_copies[branches] * values[firsts + part.entry_world]
 
     def _flows(self, play: Strategies, side: int) -> Floats:
         """The chance of each joint move, but for the move of one side."""
-        piece, totals = self._piece, self._totals(play)
-        whole, mass = sum(totals.values()), np.zeros(piece.state_worlds[0])
+        part, totals = self._part, self._totals(play)
+        whole, mass = sum(totals.values()), np.zeros(part.state_worlds[0])
         for position, number, weight in self._weighted(play):
             if number is not None and self._belief is None:
                 mass[number] += weight / whole
             elif number is not None and self._belief is not None:
                 mass[number] += weight / totals[position] * self._belief.get(position, 0.0)
-        chances = play.reply[self._nodes.moves[self._node] + piece.joint_moves]
+        chances = play.reply[self._nodes.moves[self._node] + part.joint_moves]
         if side != VILLAGE:
             chances[:, side - 1] = 1.0
-        flows: Floats = mass[piece.joint_world] * piece.joint_share * chances.prod(axis=1)
+        flows: Floats = mass[part.joint_world] * part.joint_share * chances.prod(axis=1)
         return flows
 
     def _liar_options(self, play: Strategies, side: int, values: Floats) -> Iterator[Option]:
-        piece, plan = self._piece, play.plan[self.actions]
-        taken = summed(
-            piece.link_branch, np.repeat(plan, piece.action_links), len(piece.branch_child)
-        )
-        flows, moves = self._flows(play, side), piece.joint_moves[piece.entry_joint, side - 1]
+        part, plan = self._part, play.plan[self.actions]
+        taken = summed(part.link_branch, np.repeat(plan, part.action_links), len(part.branch_child))
+        flows, moves = self._flows(play, side), part.joint_moves[part.entry_joint, side - 1]
         sums = []
         for worth in (np.ones_like(values), values):
             branches, gains = self._gains(worth)
-            weights = gains * taken[branches] * flows[piece.entry_joint]
-            sums.append(summed(moves, weights, len(piece.move_facts)))
-        infosets = np.repeat(np.arange(len(piece.infoset_moves)), piece.infoset_moves)
-        reaches, chances = np.zeros(len(piece.infoset_moves)), play.reply
+            weights = gains * taken[branches] * flows[part.entry_joint]
+            sums.append(summed(moves, weights, len(self._move_facts)))
+        infosets = np.repeat(np.arange(len(part.infoset_moves)), part.infoset_moves)
+        reaches, chances = np.zeros(len(part.infoset_moves)), play.reply
         np.maximum.at(reaches, infosets, sums[0])
-        for move in np.flatnonzero(piece.infoset_side[infosets] == side).tolist():
+        for move in np.flatnonzero(part.infoset_side[infosets] == side).tolist():
             if not (reach := float(reaches[infosets[move]])):
                 continue
-            turns = [Turn.of(facts) for facts in self._images(*piece.move_facts[move].tolist())]
+            turns = [Turn.of(facts) for facts in self._images(*self._move_facts[move].tolist())]
             places = len({turn.known for turn in turns})
             chance = chances[self._nodes.moves[self._node] + move] * places / len(turns)
             for known, made, _ in turns:

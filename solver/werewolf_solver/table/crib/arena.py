@@ -3,9 +3,10 @@
 import numpy as np
 
 from werewolf_models.mansion.game import VILLAGE
+from werewolf_solver.engine.form import Floats, Indices
 from werewolf_solver.engine.jit import lean
-from werewolf_solver.mansion.graph.expand import Floats, Indices
-from werewolf_solver.mansion.graph.graph import Atlas, Graph, ranges
+from werewolf_solver.mansion.graph.columns import Graph, ranges
+from werewolf_solver.mansion.graph.graph import Atlas
 from werewolf_solver.mansion.graph.learner import ADVERSARY, ZERO_SUM, Judge
 from werewolf_solver.mansion.graph.nodes import Nodes, Strategies, positions, sizes
 from werewolf_solver.mansion.graph.values import Room, weigh_branches, weigh_joints

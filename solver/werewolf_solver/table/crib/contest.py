@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from werewolf_solver.mansion.graph.expand import Floats
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.table.crib.arena import Arena
 from werewolf_solver.table.crib.informed import InformedArena
 from werewolf_solver.table.crib.lots import Lots

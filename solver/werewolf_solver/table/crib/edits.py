@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from werewolf_solver.mansion.graph.expand import Floats
-from werewolf_solver.mansion.graph.graph import Flags
+from werewolf_solver.engine.form import Floats
+from werewolf_solver.mansion.graph.columns import Flags
 from werewolf_solver.table.crib.lots import Lots
 from werewolf_solver.table.crib.rows import Crib, Row
 

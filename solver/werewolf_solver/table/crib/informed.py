@@ -10,10 +10,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from werewolf_models.mansion.game import VILLAGE
-from werewolf_solver.engine.form import indices
+from werewolf_solver.engine.form import Floats, Indices, indices
 from werewolf_solver.engine.jit import lean
-from werewolf_solver.mansion.graph.expand import Floats, Indices
-from werewolf_solver.mansion.graph.graph import Atlas, Flags, ranges
+from werewolf_solver.mansion.graph.columns import Flags, ranges
+from werewolf_solver.mansion.graph.graph import Atlas
 from werewolf_solver.mansion.graph.learner import ADVERSARY
 from werewolf_solver.mansion.graph.nodes import Nodes, positions, sizes
 from werewolf_solver.mansion.graph.training import flatten

@@ -10,7 +10,7 @@ import numpy as np
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.facts import NOBODY, VILLAGER, Facts
 from werewolf_models.mansion.talk import FINDINGS
-from werewolf_solver.mansion.graph.expand import Floats
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.graph.graph import Atlas
 from werewolf_solver.mansion.graph.nodes import by_state, one_per_state, positions
 from werewolf_solver.mansion.graph.opening import reseatings

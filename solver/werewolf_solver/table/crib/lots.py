@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from werewolf_solver.mansion.graph.expand import Floats
-from werewolf_solver.mansion.graph.graph import Flags
+from werewolf_solver.engine.form import Floats
+from werewolf_solver.mansion.graph.columns import Flags
 from werewolf_solver.mansion.graph.records import Ints
 from werewolf_solver.table.crib.conditions import Scene, Vocabulary
 from werewolf_solver.table.crib.rows import Crib, Option, Row, fits

@@ -16,8 +16,8 @@ from werewolf_models.mansion.facts import Facts
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_models.mansion.position import Position
 from werewolf_solver._run import Control
+from werewolf_solver.engine.form import Floats, Indices
 from werewolf_solver.formats.step_table import StepTable
-from werewolf_solver.mansion.graph.expand import Floats, Indices
 from werewolf_solver.mansion.graph.graph import Atlas, build
 from werewolf_solver.mansion.graph.nodes import Nodes, Strategy, one_per_state, positions
 from werewolf_solver.mansion.graph.patterns import NOTHING, Seated

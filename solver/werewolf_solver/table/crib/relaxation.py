@@ -14,7 +14,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from werewolf_solver._run import Control
-from werewolf_solver.mansion.graph.expand import Floats
+from werewolf_solver.engine.form import Floats
 from werewolf_solver.table.crib.contest import Contest, gradient, smooth_value
 from werewolf_solver.table.crib.edits import COST, FACE, cost, new_rows
 from werewolf_solver.table.crib.rows import MOST_ROWS, Crib

@@ -74,7 +74,9 @@ class Graph(Nodes):
         )
         if self.stop[target] != PASSING:
             return [move]
-        later = self.moves_along(target, self.edges.first[target] + row - (step == at).argmax())
+        later = self.moves_along(
+            int(target), self.edges.first[target] + row - (step == at).argmax()
+        )
         ranks = ranked(twins[None])[0][0].tolist()
         return [move, *[facts and seated(facts, ranks) for facts in later]]
 

@@ -107,7 +107,8 @@ def _moves(graph: Graph, path: list[_Way]) -> Iterator[Facts | None]:
 
 def _played(game: Mansion, moves: Iterator[Facts | None]) -> Line:
     """Orders are told when they are given, and not again at dawn."""
-    position, events = game.start(), []
+    position = game.start()
+    events: list[Facts] = []
     for move in moves:
         if move is None:
             return Line(game.rules.deck, tuple(events), None)

@@ -110,7 +110,7 @@ class Readings:
         if self._asks(step) & ~past:
             return [(chance, self._readings[reading], pools)]
         rows = book.rows(step, observed)
-        ways = [() if row.do else self._changed(lettering, (), row.letters) for row in rows]
+        ways = [[] if row.do else self._changed(lettering, (), row.letters) for row in rows]
         if any(len(its) != 1 for its in ways):
             return [(chance, self._readings[reading], pools)]
         found: dict[tuple[int, bytes], Number] = {} if rows else {(SILENT, self._unmarked): chance}
@@ -121,8 +121,8 @@ class Readings:
                 ends = self._ahead(chance * share, onward, pools.translate(moved.ljust(256)))
             if len(rows) == 1:
                 return ends
-            for part, *end in ends:
-                found[*end] = found.get((*end,), 0) + part
+            for part, number, marks in ends:
+                found[number, marks] = found.get((number, marks), 0) + part
         return [(part, *end) for end, part in found.items()]
 
     def _kept(self, observed: Observed, letters: tuple[int, ...], step: int) -> Observed:
