@@ -139,7 +139,7 @@ def _searched(adversary: BestResponse, floors: dict[Profile, float], control: Co
     """The real adversary's best response, under those claims whose floors are low enough."""
     floors, settled, line = dict(floors), set(), None
     control.report("Searching for the best response")
-    with suppress(OutOfWorkError):
+    with suppress(OutOfWorkError, TooLargeError):
         while (
             claims := min(floors, key=lambda one: floors[one] - _SLACK * (one in settled))
         ) not in settled:
@@ -156,7 +156,7 @@ def _searched(adversary: BestResponse, floors: dict[Profile, float], control: Co
 def secured_by_liars(game: Mansion, cribs: Mapping[int, Crib], side: int) -> float | None:
     """What one side of liars wins whatever the Village does. None past the work limit."""
     village = _against(_Spiteful(game.config, side), cribs)
-    with suppress(OutOfWorkError):
+    with suppress(OutOfWorkError, TooLargeError):
         return max(0.0, 1 - float(village.value()))
     return None
 

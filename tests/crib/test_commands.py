@@ -13,6 +13,7 @@ from werewolf_models.mansion.game import Mansion
 from werewolf_solver import _scoring, solve
 from werewolf_solver._cribs import cribs, kept_cribs
 from werewolf_solver._run import Control
+from werewolf_solver.table.crib import following
 
 HEADER = "move,if,who,chance\n"
 SUSPECTS = HEADER + "execute,,may be a liar,\n"
@@ -151,6 +152,15 @@ def test_a_large_decks_way_to_the_line_agrees(exploit, monkeypatch, tmp_path, se
         assert is_a_lost_game(quick)
 
 
+def test_too_many_worlds_leave_the_graphs_floor(exploit, monkeypatch):
+    late = flags(FIVE | {"seer_claims_on": "called"})
+    real = exploit(SUSPECTS, *late, "--json").json
+    monkeypatch.setattr(following, "_MOST_WORLDS", 3)
+    floor = exploit(SUSPECTS, *late, "--json").json
+    assert (real["exact"], floor["exact"]) == (True, False)
+    assert 0 < floor["village_secures"] <= real["village_secures"] + 1e-9
+
+
 def test_a_step_table_that_falls_silent_loses_there(exploit):
     claims = "A claims Villager; B claims Villager; C claims Villager; D claims Seer"
     run = exploit(f"step,if,chance,do,letters,next\nstart,{claims},1,execute A,,\n")
@@ -165,7 +175,7 @@ def test_a_step_table_that_falls_silent_loses_there(exploit):
         HEADER + "execute,2 claim Seer and 4 are alive,claims Villager,1 in 4\n",
         "My plan\n\nWho;Chance;Move;If;Note\nCLAIMS  villager;0,25;Execute;two claim Seers;x\n",
         (HEADER + 'execute,"2 claim the Seer, 4 alive",claim Villager,25%\n').encode("utf-16"),
-        HEADER + "execute,always,can't be a Werewolf,1/4\nexecute,,anyone,1\n",
+        HEADER + "Execute.,always,can't be a Werewolf.,1/4\nexecute,,anyone,1\n",
     ],
 )
 def test_a_plan_as_people_type_it(exploit, text):

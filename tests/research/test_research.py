@@ -25,6 +25,10 @@ def anything(view):
     return view.moves
 
 
+def by_cards(view):
+    return view.cards and view.moves
+
+
 def honest(view):
     return [move for move in view.moves if "claims Seer" not in move]
 
@@ -249,6 +253,7 @@ def test_a_seed_gives_the_same_games_on_any_deck():
         (lambda game: game.start().play("A is Seer"), "a deal tells every card"),
         (lambda game: game.start().view(), "no player is to move"),
         (lambda game: load_game("mansion9").solve_rest({"village": anything}), "too large"),
+        (lambda game: load_game("mansion9_table").simulate(by_cards, 1), "20,000 worlds at most"),
     ],
 )
 def test_a_mistake_is_named(call, cause):

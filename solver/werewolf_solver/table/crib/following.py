@@ -6,6 +6,7 @@ from functools import lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
+from werewolf_models.errors import TooLargeError
 from werewolf_models.game import END
 from werewolf_models.mansion.deck import cards
 from werewolf_models.mansion.default import default_actions
@@ -21,6 +22,7 @@ from werewolf_solver.table.crib.village import Village
 Worlds = frozenset[Position]
 _POSITIONS = 1 << 17
 """So many are remembered. Simulated games meet ever new seatings."""
+_MOST_WORLDS = 20_000
 
 
 class Deduction(NamedTuple):
@@ -105,6 +107,7 @@ class Following:
             for heard, after in self._onward(world, memory.move):
                 if self._game.mover(after) != END:
                     found[heard].add(after)
+                    _check(found[heard])
         return {heard: frozenset(worlds) for heard, worlds in found.items()}
 
     def _first_worlds(self, heard: Facts) -> Worlds:
@@ -132,3 +135,11 @@ def _swapped(worlds: set[Position], colours: list[int]) -> Iterator[Position]:
         new = {world.reseated(swap) for swap in swaps} - worlds
         worlds |= new
         waiting += new
+        _check(worlds)
+
+
+def _check(worlds: set[Position]) -> None:
+    if len(worlds) > _MOST_WORLDS:
+        raise TooLargeError(
+            f"who may hold which card is deduced from {_MOST_WORLDS:,} worlds at most"
+        )

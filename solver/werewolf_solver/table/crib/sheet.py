@@ -74,7 +74,7 @@ def _key(text: str) -> str:
     """A phrase without its letter case, quotes, articles and plurals."""
     text = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")
     words = (_SAME.get(word, word) for word in text.replace("can not", "cannot").split())
-    kept = (word.strip("'\"\u2018") for word in words if word not in _FILLERS)
+    kept = (word.strip(".'\"\u2018") for word in words if word not in _FILLERS)
     return " ".join(word.removesuffix("s") for word in " ".join(kept).split())
 
 
