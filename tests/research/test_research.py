@@ -193,6 +193,16 @@ def test_advice_spells_out_a_known_liars_orders(tmp_path):
     assert strategy.game.score(strategy).secures == pytest.approx(lower)
 
 
+def test_a_forced_move_is_advised(tmp_path):
+    settings = {"villagers": 2, "madmen": 1, "seer_claims_on": 2, "analysis": "three_sided"}
+    solve("mansion4", settings, out=tmp_path)
+    strategy = load_strategy(tmp_path)
+    deal = "A is Seer; B is Madman; C is Werewolf; D is Villager; E is Villager"
+    *_, state = states(strategy.game, [deal, "C claims Villager", "B claims Villager", "execute A"])
+    (move,) = strategy.advise(state.view()).moves
+    assert (state.player, move["move"], move["chance"]) == ("madman", "B passes", 1)
+
+
 def test_the_duel_agrees_with_exploit(run_solve):
     game, path = load_game("duel"), DOCS / "my-duel.csv"
     wins = run_solve("exploit", "--config", "duel", path, "--json").json["opponent_wins"]

@@ -236,5 +236,7 @@ class MansionStrategy(Saved, Strategy):
                 {"move": way, "chance": move.chance / len(ways), "value": move.value}
                 for way in ways
             ]
+        if len(legal) == 1:  # No table would ask about it.
+            moves = [{"move": text(legal[0]), "chance": 1.0, "value": advice.value}]
         cards = {LETTERS[seat]: advice.cards[name] for seat, name in enumerate(names)}
         return Advice(advice.value, moves, cards, advice.basis, advice.exact)
