@@ -24,6 +24,8 @@ _DONE_OR_STOPPED = (0, 3)
 _HEADLINES = ("mansion9", "mansion9_table")
 _MOST_BYTES = 200_000
 """Of any other result's packed tables. Larger ones are dropped, and its figures flagged."""
+_BEST_RATIO = 100
+"""No table packs better, so one of hundreds of megabytes is dropped unread."""
 
 _NINE = "--config mansion9"
 _SWEEP = f"sweep {_NINE}"
@@ -39,7 +41,7 @@ PARTS = {
     "--tolerance 1e-4 --time-limit 120",
     # Is it fair?
     "three-sided": f"{_SWEEP} --no-tables --vary analysis=three_sided --starts 3 --time-limit 600",
-    "mansion9_table": "--config mansion9_table --time-limit 480",
+    "mansion9_table": "--config mansion9_table",
     # Which change makes it fairest?
     "rules": f"{_SWEEP} --no-tables --tolerance 1e-3 --time-limit 600 --vary house_rule=fox_counts,"
     "medium,reveal_roles,repeat_guard,visible_guard,first_night_look",
@@ -71,13 +73,14 @@ PARTS = {
     "vote-madman": f"{_SMALL} --set madmen=1 --vary vote=all "
     "--vary deck=2V-W-S,3V-W-S,2V-W-S-K,3V-W-S-K,3V-2W-S",
     "mansion9-counted": f"{_NINE} --set vote=counted --tolerance 0.001",
-    "mansion9-hidden-knight": f"{_NINE} --set knight_claims_on=never --time-limit 330",
-    "madman-counted": f"{_NINE} --set foxes=0 --set madmen=1 --set vote=counted --time-limit 480",
+    "mansion9-hidden-knight": f"{_NINE} --set knight_claims_on=never",
+    "madman-counted": f"{_NINE} --set foxes=0 --set madmen=1 --set vote=counted",
     # How fair are the well-known decks?
     "standard9": "--config standard9 --tolerance 0.02 --time-limit 480",
     "aiwolf5": "--config aiwolf5 --exact",
     "aiwolf5-sides": "--config aiwolf5 --set vote=plan --set analysis=three_sided --starts 3 "
     "--tolerance 0.005 --time-limit 120",
+    "aiwolf13": "--config aiwolf13",
     # What should each side do?
     "cribs": "crib {root}/mansion9",
 }
@@ -115,13 +118,15 @@ def pack(folder: Path, most_bytes: float) -> None:
     result = load_result(folder)
     if result["game"] != "mansion":
         return
-    tables = {path: gzip.compress(path.read_bytes(), mtime=0) for path in folder.glob("*.csv")}
-    if sum(map(len, tables.values())) <= most_bytes:
+    paths = list(folder.glob("*.csv"))
+    may_fit = sum(path.stat().st_size for path in paths) <= _BEST_RATIO * most_bytes
+    tables = {path: gzip.compress(path.read_bytes(), mtime=0) for path in paths if may_fit}
+    if may_fit and sum(map(len, tables.values())) <= most_bytes:
         for path, packed in tables.items():
             path.with_suffix(".csv.gz").write_bytes(packed)
     else:
         (folder / "result.json").write_text(result_text({**result, "files": []}), "utf-8")
-    for path in tables:
+    for path in paths:
         path.unlink()
 
 

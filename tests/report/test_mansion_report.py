@@ -75,11 +75,11 @@ def test_equilibria_are_pooled_over_starts_and_folders(report, mansion):
     verdict = text.partition("## ")[0]
     assert "**30.0 to 45.0%** of games go to the Village" in verdict
     assert "3 ways found for all sides to play well" in verdict
-    assert "In 1 of them the Village makes a threat" in verdict
+    assert "In 1 of those found, the Village makes a threat" in verdict
     assert not re.search("equilibri|bound|tolerance|deviat", verdict)
     answer = part(text, "Is it fair")
     assert "the Werewolves 50.0% and the Fox 5.0 to 20.0%: 3 equilibria found" in answer
-    assert "found; 1 rests on a threat." in answer
+    assert "In 1 of those found, the Village makes a threat" in answer
     assert "and not a bound" in answer
 
 

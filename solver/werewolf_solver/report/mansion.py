@@ -134,21 +134,22 @@ def _plainly(shares: Balance) -> str:
             "random": "Talk and skill can change these rates.",
             "unsettled": f"A side may still gain {at_most(shares.gain)} by playing better.",
         }[shares.basis]
-    count = len(shares.cases)
-    text = "Fair would be an equal share. The figures cover "
-    text += f"{counted(count, 'way')} found for all sides to play well"
-    text += ", and there may be others."
-    if shares.threats:
-        which = f"{shares.threats} of them" if count > 1 else "it"
-        text += f" In {which} the Village makes a threat that it might not keep."
-    return text
+    return (
+        f"Fair would be an equal share. The figures cover {counted(len(shares.cases), 'way')} "
+        f"found for all sides to play well, and there may be others.{_on_threats(shares)}"
+    )
+
+
+def _on_threats(shares: Balance) -> str:
+    which = f"{shares.threats} of those found" if len(shares.cases) > 1 else "the one found"
+    return f" In {which}, the Village makes a threat that it might not keep." * bool(shares.threats)
 
 
 def _fairness(known: _Known) -> Iterator[Block]:
     rules, shares = known.rules, known.shares
     if shares:
         yield Text(
-            f"The wins go to {shares.wins}: {shares.detail}.",
+            f"The wins go to {shares.wins}: {shares.source}.{_on_threats(shares)}",
             sentence_case(f"{_proviso(shares, rules)}it {shares.finding}{_plain_mark(shares)}."),
         )
     elif known.guarantee:
