@@ -162,3 +162,13 @@ def test_exact_gives_proven_bounds_that_verify(tmp_path):
 def test_a_deck_too_large_is_refused_with_its_size(initials):
     with pytest.raises(TooLargeError, match=r"about \de\+\d+ entries"):
         werewolf_solver.solve(config_keys(deck(initials)))
+
+
+def test_profiles_take_turns_where_memory_is_short(monkeypatch):
+    monkeypatch.setattr(open_talk, "_MOST_ENTRIES", 10_000)
+    config = deck("VVSMKWF")
+    profiles = open_talk.solve(config, 1e-2, Control())
+    lower, upper = span(profiles)
+    assert lower <= 5 / 12 <= upper <= lower + 1e-2
+    tables = Tables(config, [village_table(profiles), adversary_table(profiles)])
+    assert min(tables.floor(one.profile) for one in profiles) == pytest.approx(lower, abs=1e-9)

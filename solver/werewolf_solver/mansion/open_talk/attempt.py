@@ -122,8 +122,10 @@ class Attempt:
         )
 
     def release(self) -> None:
-        """Free what only further training needs."""
-        self._learner = None
+        """Free what only further training needs. That would start afresh on the same graph."""
+        if self._learner is not None:
+            atlas, self._learner = self._learner.atlas, None
+            self._broader.insert(0, (atlas.opening.table, atlas.breadth))
 
     def advance(self, aim: Aim, control: Control) -> None:
         """Train for one round, measure the bounds, and add memory for the next."""

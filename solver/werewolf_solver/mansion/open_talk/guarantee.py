@@ -40,7 +40,8 @@ _MOST_ENTRIES = 45_000_000
 """Of all profiles that are still in training: under 4 GiB."""
 _MOST_AT_ONCE = 30_000_000
 """Of the profiles that share a round."""
-_UNBUILT_ENTRIES = 500_000
+_UNBUILT_ENTRIES, _FIRST_GRAPH = 500_000, 15_000_000
+"""What a profile with no graph yet is likely to need, and the room that it is given."""
 _HONEST_ROUNDS, _ROUGH_ROUNDS, _ROUGH = 12, 8, 0.005
 
 
@@ -51,10 +52,7 @@ def solve(
     size.check_size(config)
     tolerance *= 0.999
     few = len(cards(config)) <= _FEW_PLAYERS
-    if Mansion(config).informed:
-        reply = cache(partial(_honest_reply, config, tolerance, control))
-    else:
-        reply = cache(partial(simple_reply, config, MOST_ENTRIES, control))
+    reply = cache(partial(_honest_reply, config, tolerance, control))
     if calls.roles_to_call(config) and not few:
         choices = last_calls(config)
         improve(choices, tolerance, control, reply)
@@ -76,7 +74,10 @@ def solve(
 
 
 def _honest_reply(config: MansionConfig, tolerance: float, control: Control) -> ProfileBounds:
-    """A rough upper bound from the smallest whole graph."""
+    """A rough upper bound, if possible from a simple reply: the whole graph's table can be huge."""
+    simple = simple_reply(config, MOST_ENTRIES, control)
+    if simple.reply or not Mansion(config).informed:
+        return simple
     honest = Attempt(Tabulation(config), honest_profile(config))
     _close(honest, max(tolerance, _ROUGH), _ROUGH_ROUNDS, control)
     return honest.bounds()
@@ -139,7 +140,7 @@ def improve(
     """
 
     def advance(attempt: Work, rounds: int, goal: float, rivals: float, room: int) -> int:
-        before = attempt.work
+        before, room = attempt.work, room if attempt.entries else max(room, _FIRST_GRAPH)
         for _ in range(rounds):
             if attempt.is_open(goal, tolerance) and not control.stopped:
                 target = min(goal, attempt.upper) - tolerance
@@ -162,13 +163,14 @@ def improve(
                     attempt.release()
             if upper - lower <= tolerance and all(attempt.has_plan for attempt in waiting):
                 break
-            if not waiting or control.stopped or _is_spent(every, work, control):
+            if not waiting or control.stopped or (control.time_limit is None and work > _MOST_WORK):
                 break
             waiting.sort(key=attrgetter("has_plan", "lower"))
             whole = [attempt for attempt in waiting if attempt.gives_upper_bounds]
             batch = list(dict.fromkeys([waiting[0], *whole[:1], *waiting]))[:_THREADS]
             if sum(attempt.entries for attempt in batch) > _MOST_AT_ONCE:
                 del batch[1:]
+            _make_room(every, batch)
             largest = max(attempt.entries or _UNBUILT_ENTRIES for attempt in batch)
             rounds = [min(4, largest // a.entries) if a.entries else 1 for a in batch]
             rivals = whole[0].lower if whole else 1.0
@@ -178,11 +180,12 @@ def improve(
         list(threads.map(lambda attempt: _finish(attempt, lower, upper, tolerance, exact), every))
 
 
-def _is_spent(every: Sequence[Work], work: int, control: Control) -> bool:
-    """Whether memory is used up, or the work that a run without a time limit may do."""
-    if sum(attempt.entries for attempt in every) > _MOST_ENTRIES:
-        return True
-    return control.time_limit is None and work > _MOST_WORK
+def _make_room(every: Sequence[Work], batch: Sequence[Work]) -> None:
+    """Take the profiles that are furthest ahead out of training, until the batch has room."""
+    wanted = _FIRST_GRAPH * sum(not attempt.entries for attempt in batch)
+    for attempt in sorted(every, key=attrgetter("lower"), reverse=True):
+        if attempt not in batch and sum(one.entries for one in every) + wanted > _MOST_ENTRIES:
+            attempt.release()
 
 
 def _finish(attempt: Work, lower: float, upper: float, tolerance: float, exact: bool) -> None:
