@@ -1,4 +1,4 @@
-"""The full deck's open guarantee, computed afresh: 1e-4 within 60 seconds and 1.5 GiB.
+"""The full deck's open guarantee with its tables: first and later runs, one core, an early answer.
 
 python benchmarks/mansion.py [--rounds N]
 python benchmarks/mansion.py --against PYTHON   ratios to the version that another Python has
@@ -8,12 +8,21 @@ import argparse
 import json
 import sys
 import tempfile
+from collections import defaultdict
+from pathlib import Path
 
 from peers.figures import Ratio, median, table, verdict
 from processes import SOLVE, Finished, python
 
-MANSION = (*SOLVE, "--config", "mansion9", "--json")
-MOST_SECONDS, MOST_GIB = 60, 1.5
+MANSION = ("--config", "mansion9", "--json")
+ONE_CORE = (
+    "import os, runpy; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); "
+    "runpy.run_module('werewolf_solver', run_name='__main__')"
+)
+FIRST, WARM, ALONE = "First run", "Kernels compiled", "The same, on one core"
+OTHER = ", the other version"
+
+Runs = dict[str, list[Finished]]
 
 
 def bounds(run: Finished) -> tuple[float, float]:
@@ -21,48 +30,51 @@ def bounds(run: Finished) -> tuple[float, float]:
     return found["lower"], found["upper"]
 
 
-def printed(rounds: int) -> bool:
-    """Runs with an empty and a filled kernel cache take turns."""
-    cold, warm = [], []
-    for _ in range(rounds):
-        with tempfile.TemporaryDirectory() as cache:
-            cold.append(python(*MANSION, NUMBA_CACHE_DIR=cache))
-            warm.append(python(*MANSION, NUMBA_CACHE_DIR=cache))
-    rows, all_met = [], True
-    for name, runs in (("Kernels compiled", warm), ("First run", cold)):
-        lower, upper = bounds(runs[0])
-        peak = max(run.gibibytes for run in runs)
-        met = lower <= 23 / 76 <= upper <= lower + 1e-4 and peak <= MOST_GIB
-        met &= max(run.wall_seconds for run in runs) <= MOST_SECONDS
-        all_met &= met or runs is cold
-        wall = median((run.wall_seconds for run in runs), 1)
-        cpu = median((run.seconds for run in runs), 1)
-        target = verdict(f"{MOST_SECONDS} s and {MOST_GIB} GiB", met)
-        rows.append([name, f"{lower:.7f} to {upper:.7f}", wall, cpu, f"{peak:.2f}", target])
-    print(table("The full deck", ["Run", "Bounds", "Wall, s", "CPU, s", "GiB", "Target"], rows))
-    ratio = Ratio(*([run.wall_seconds for run in runs] for runs in (cold, warm)))
-    print(f"A first run takes {ratio} times as long.\n")
-    return all_met
+def one_round(runs: Runs, other: str | None, root: Path) -> tuple[float, bool]:
+    """Add each kind of run. Returns an early lower bound, and whether cores changed no table."""
+
+    def solve(name: str, start: tuple[str, ...] = SOLVE, **how: str) -> None:
+        cache = str(root / ("theirs" if how else "ours"))
+        command = (*start, *MANSION, f"--out={root / name}")
+        runs[name].append(python(*command, NUMBA_CACHE_DIR=cache, **how))
+
+    for name in (FIRST, WARM):
+        solve(name)
+        if other:
+            solve(name + OTHER, interpreter=other, PYTHONPATH="")
+    solve(ALONE, ("-c", ONE_CORE))
+    limit = f"--time-limit={runs[WARM][-1].wall_seconds / 3}"
+    early = python(*SOLVE, *MANSION, limit, NUMBA_CACHE_DIR=str(root / "ours"))
+    tables = [
+        [path.read_bytes() for path in sorted((root / name).glob("*.csv"))]
+        for name in (WARM, ALONE)
+    ]
+    return bounds(early)[0], tables[0] == tables[1]
 
 
-def compared(rounds: int, other: str) -> None:
-    """The two versions take turns, once each has compiled its kernels."""
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        for name, flags in (("Bounds only", ()), ("With tables", ("--out",))):
-            ours, theirs = [], []
-            for number in range(rounds + (not flags)):
-                for runs, interpreter in ((ours, sys.executable), (theirs, other)):
-                    out = [f"{flag}={folder}/{number}-{runs is ours}" for flag in flags]
-                    runs.append(python(*MANSION, *out, interpreter=interpreter))
-            ratios = (
-                Ratio(*([getattr(run, cost) for run in runs[-rounds:]] for runs in (ours, theirs)))
-                for cost in ("wall_seconds", "seconds", "gibibytes")
-            )
-            wall = median((run.wall_seconds for run in ours[-rounds:]), 1)
-            rows.append([name, wall, f"{ours[-1].gibibytes:.2f}", *map(str, ratios)])
-    header = ["Run", "Wall, s", "GiB", "Wall ratio", "CPU ratio", "Memory ratio"]
-    print(table("The full deck, this version over the other", header, rows))
+def targets(runs: Runs, early: list[float], same: bool) -> list[tuple[str, str, str, bool]]:
+    """Each measure, its figure, its target, and whether that is met."""
+
+    def at_least(measure: str, slow: str, fast: str, target: float) -> tuple[str, str, str, bool]:
+        ratio = Ratio(*([run.wall_seconds for run in runs[name]] for name in (slow, fast)))
+        return measure, str(ratio), f"{target:g}", ratio.median >= target
+
+    lower, upper = bounds(runs[WARM][0])
+    closed = lower <= 23 / 76 <= upper <= lower + 1e-4
+    rows = [
+        ("Bounds", f"{lower:.6f} to {upper:.6f}", "1e-4 around 23/76", closed),
+        ("Lower bound in a third of the time", median(early, 1), "0.2", min(early) > 0.2),
+        at_least("Two cores against one, times as fast", ALONE, WARM, 1.6),
+        ("The same tables on one core", "yes" if same else "no", "yes", same),
+    ]
+    if WARM + OTHER in runs:
+        memory = Ratio(*([run.gibibytes for run in runs[name]] for name in (WARM, WARM + OTHER)))
+        rows += [
+            at_least("First run, times as fast as the other", FIRST + OTHER, FIRST, 2),
+            at_least("Kernels compiled, the same", WARM + OTHER, WARM, 1.5),
+            ("Memory over the other's", str(memory), "at most 1.5", memory.median <= 1.5),
+        ]
+    return rows
 
 
 def main() -> None:
@@ -72,10 +84,21 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--against", metavar="PYTHON", help="an interpreter with another version")
     given = parser.parse_args()
-    if given.against:
-        compared(given.rounds, given.against)
-    else:
-        sys.exit(not printed(given.rounds))
+    runs: Runs = defaultdict(list)
+    rounds = []
+    for _ in range(given.rounds):
+        with tempfile.TemporaryDirectory() as root:
+            rounds.append(one_round(runs, given.against, Path(root)))
+    costs = ("wall_seconds", "seconds", "gibibytes")
+    rows = [
+        [name, *(median((getattr(run, cost) for run in its), 1) for cost in costs)]
+        for name, its in runs.items()
+    ]
+    print(table("The full deck", ["Run", "Wall, s", "CPU, s", "GiB"], rows))
+    found = targets(runs, [early for early, _ in rounds], all(same for _, same in rounds))
+    rows = [[measure, figure, verdict(target, met)] for measure, figure, target, met in found]
+    print(table("Its targets", ["Measure", "Figure", "Target"], rows))
+    sys.exit(not all(met for *_, met in found))
 
 
 if __name__ == "__main__":
