@@ -96,6 +96,13 @@ def test_past_the_work_limit_nothing_is_called_passed(tmp_path, preset, settings
     assert [check.passed for check in checks if " wins " in check.claim] == verdicts
 
 
+def test_a_true_table_too_long_to_go_through_is_unchecked_and_not_failed(tmp_path, monkeypatch):
+    solve("mansion5", out=tmp_path)
+    monkeypatch.setattr("werewolf_solver.verify.mansion.stated.WORK_LIMIT", 10)
+    checks = verify_result(tmp_path).checks
+    assert [check.passed for check in checks if " wins " in check.claim] == [None, None]
+
+
 def test_the_command_takes_a_work_limit_for_gains_too(tmp_path, run_solve):
     solve("mansion5", {"analysis": "three_sided"}, out=tmp_path)
     # The three gains, and the tolerance that rests on them.

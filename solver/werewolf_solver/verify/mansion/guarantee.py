@@ -118,7 +118,7 @@ def _lower_bounds(
                 work.limit = work.spent + limit
                 value = 1 - adversary.value(profile, 1 - enough)
         except OutOfWorkError:
-            if not tables.game.informed:
+            if not (floors and tables.game.informed):
                 response = Response(tables.game, tables.books, ADVERSARY).practise()
                 unproven = stated.past_the_limit(f"{claim} {shown(lower)}", limit, None)
                 return [_refuted_lower(tables.game, response, profiles) or unproven]
