@@ -17,6 +17,8 @@ from werewolf_models.mansion.facts import NOBODY, VILLAGER, Fact, Facts
 from werewolf_models.mansion.game import Mansion
 from werewolf_models.mansion.position import Position
 
+ONE_LOOK: Final = -1
+"""As 0, but with no choice of look either: it goes to a neighbour of the player who is named."""
 ONE_GUARD: Final = 0
 """As 1, but with no choice of guard and no challenge. It serves where lies expose the liars."""
 EVERY_ACTION: Final = 99
@@ -89,14 +91,18 @@ class Actions:
             rest = _shortlists(public, trusted, rivals=breadth > 1)
             rest += [_EVERYONE] * (few or not rest)
         if any(other[0].kind == say.CALL for other in rest if other):
-            rest = _without_calls(rest, challenging=breadth != ONE_GUARD)
-        if breadth == ONE_GUARD:
+            rest = _without_calls(rest, challenging=breadth > ONE_GUARD)
+        fixed = breadth == ONE_LOOK
+        if breadth <= ONE_GUARD:
             breadth, leads = 1, [own[:1] for own in leads]
         for looked, guarded, other in product(product(*looks[:breadth]), product(*leads), rest):
+            if fixed and looked and looked[0] != _nearest(looks[0], other):
+                continue
             followers = chain(_following(looked, looks[breadth:]), _following(guarded, guards[1:]))
             facts = tuple(sorted((*looked, *guarded, *followers, *other)))
             named = [fact.seat for fact in other if fact.kind in _NAMING and not few]
-            yield Action(facts, sum({1 << seat for seat in (*named, *[o.other for o in looked])}))
+            named += [order.other for order in looked if not fixed]
+            yield Action(facts, sum({1 << seat for seat in named}))
 
     def completed(self, public: Position, action: Facts) -> Facts:
         """The action with some order for each seat that it leaves without one."""
@@ -120,6 +126,12 @@ def _shortlists(public: Position, trusted: list[int], *, rivals: bool) -> list[F
     pairs = [(a, b) for a, b in combinations(trusted, 2) if public.claims[a] == public.claims[b]]
     lists = [*zip(trusted), *pairs * rivals]
     return [tuple([Fact(say.SHORTLISTED, seat) for seat in seats]) for seats in lists]
+
+
+def _nearest(orders: list[Fact], choice: Facts) -> Fact:
+    """The order whose target sits next to the player named, and so is most often like them."""
+    named = choice[0].seat if choice else 0
+    return min(orders, key=lambda order: (order.other == named, abs(order.other - named)))
 
 
 def _without_calls(choices: list[Facts], *, challenging: bool) -> list[Facts]:

@@ -12,7 +12,7 @@ from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._run import Control
 from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.bounds import Profile, ProfileBounds
-from werewolf_solver.mansion.graph.actions import EVERY_ACTION, ONE_GUARD
+from werewolf_solver.mansion.graph.actions import EVERY_ACTION, ONE_GUARD, ONE_LOOK
 from werewolf_solver.mansion.graph.graph import build
 from werewolf_solver.mansion.graph.learner import ADVERSARY, ZERO_SUM, Judge, Learner
 from werewolf_solver.mansion.graph.nodes import Strategies, Strategy
@@ -71,6 +71,10 @@ def plan_bounds(profile: Profile, plan: Strategy) -> ProfileBounds:
     return ProfileBounds(profile, plan=partial(write, plan), opening=None if "" in mix else mix)
 
 
+def _looks_only_kill(table: Tabulation) -> bool:
+    return bool(table.game.rules.frail) and not table.game.rules.report
+
+
 class Attempt:
     """Bounds for one profile. It first tries few actions, which give no upper bound."""
 
@@ -87,7 +91,8 @@ class Attempt:
         self._learner: Learner | None = None
         self._opening = cache(partial(opening_of, profile=profile))
         breadths = dict.fromkeys([*[ONE_GUARD] * bool(muted), *table.actions.breadths(profile)])
-        self._broader = [(one, ONE_GUARD) for one in muted] + [(table, b) for b in breadths]
+        self._broader = [(one, ONE_LOOK) for one in muted if _looks_only_kill(one)]
+        self._broader += [(one, ONE_GUARD) for one in muted] + [(table, b) for b in breadths]
         self._secured: list[float] = []
         """By each round's plan on the present graph."""
         self._rival: Floats | None = None

@@ -36,12 +36,12 @@ _PROOF_ROOM = 1e-7
 _MOST_WORK = 1.6e10
 """Entries times iterations of the busier thread, after which a run without a time limit ends. With
 its tables, that is within ten minutes."""
-_MOST_ENTRIES = 45_000_000
+_MOST_ENTRIES = 40_000_000
 """Of all profiles that are still in training: under 4 GiB."""
 _MOST_AT_ONCE = 30_000_000
 """Of the profiles that share a round."""
 _UNBUILT_ENTRIES, _FIRST_GRAPH = 500_000, 15_000_000
-"""What a profile with no graph yet is likely to need, and the room that it is given."""
+"""What a profile with no graph yet is likely to need, and the room that is cleared for it."""
 _HONEST_ROUNDS, _ROUGH_ROUNDS, _ROUGH = 12, 8, 0.005
 
 
@@ -140,7 +140,7 @@ def improve(
     """
 
     def advance(attempt: Work, rounds: int, goal: float, rivals: float, room: int) -> int:
-        before, room = attempt.work, room if attempt.entries else max(room, _FIRST_GRAPH)
+        before, room = attempt.work, room if attempt.entries else MOST_ENTRIES
         for _ in range(rounds):
             if attempt.is_open(goal, tolerance) and not control.stopped:
                 target = min(goal, attempt.upper) - tolerance
@@ -153,7 +153,8 @@ def improve(
             lower, upper = min(a.lower for a in every), min(a.upper for a in every)
             goal = upper
             if upper == 1:  # With no upper bound to meet, a plan need only stay ahead of the rest.
-                goal = min(1.0, min((a.lower for a in every if a.has_plan), default=1) + _AHEAD)
+                least = min((a.lower for a in every if a.has_plan), default=1)
+                goal = min(1.0, least + _AHEAD + tolerance)
             waiting = [attempt for attempt in every if attempt.is_open(goal, tolerance)]
             if upper == 1 and reply and all(attempt.has_plan for attempt in waiting):
                 upper = float(reply().upper)
