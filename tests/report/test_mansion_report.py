@@ -144,12 +144,14 @@ def test_a_tie_is_called_a_tie(report, mansion, other, answer):
 
 
 def test_a_change_within_the_games_own_range_is_not_said_to_help(report, mansion):
-    text = report(
+    folders = (
         mansion("a", rates=(0.45, 0.5, 0.05), gain=0),
         mansion("b", rates=(0.35, 0.45, 0.2), gain=0),
         mansion("c", rates=(0.35, 0.45, 0.2), gain=0, reveal_roles=True),
-        mansion("d", rates=(0.35, 0.4, 0.25), gain=0, medium="side"),
     )
+    assert "Of 1 change solved, none is shown to make it fairer." in report(*folders)
+    text = report(*folders, mansion("d", rates=(0.2, 0.45, 0.35), gain=0, medium="side"))
+    assert "the fairest is \u201cThe Medium learns only the side\u201d." in text
     assert "With \u201cRoles are shown on death\u201d, every side's wins are within the" in text
 
 

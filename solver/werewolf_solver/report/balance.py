@@ -88,8 +88,8 @@ class Balance:
         return self.basis != "unsettled" and self.gap.upper <= FAIR_GAP + _NOISE
 
     def covers(self, other: "Balance") -> bool:
-        """Whether each side's wins in another game are within this one's range, or tie with it."""
-        return self.sides == other.sides and all(
+        """Whether another game's wins are within the range of these equilibria, or tie with it."""
+        return (self.basis, self.sides) == ("equilibria", other.sides) and all(
             self.span(side).lower - _TIE <= case[side] <= self.span(side).upper + _TIE
             for case in other.cases
             for side in self.sides

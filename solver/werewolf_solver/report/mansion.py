@@ -141,7 +141,8 @@ def _plainly(shares: Balance) -> str:
 
 
 def _on_threats(shares: Balance) -> str:
-    which = f"{shares.threats} of those found" if len(shares.cases) > 1 else "the one found"
+    some = shares.threats if shares.threats < len(shares.cases) else "each"
+    which = f"{some} of those found" if len(shares.cases) > 1 else "the one found"
     return f" In {which}, the Village makes a threat that it might not keep." * bool(shares.threats)
 
 

@@ -26,7 +26,7 @@ from werewolf_solver.report.mansion_words import (
 NAME = "mansion-change"
 
 _PLACES = ("first", "second", "third")
-"""No more options than these are named in a sentence."""
+"""Of options that tie, only these have their wins told."""
 
 Options = Mapping[MansionConfig, Sequence[Change]]
 
@@ -94,9 +94,10 @@ def _order(one: Balance) -> tuple[bool, float]:
 
 
 def _named(tied: Sequence[Balance], rules: MansionConfig) -> str:
-    names = [f"\u201c{change_words(one.rules, rules)}\u201d" for one in tied[: len(_PLACES)]]
-    rest = len(tied) - len(names)
-    return joined(names + [f"{rest} more"] * bool(rest))
+    names = [f"\u201c{change_words(one.rules, rules)}\u201d" for one in tied]
+    if (rest := len(names) - len(_PLACES)) > 1:
+        names[-rest:] = [f"{rest} more"]
+    return joined(names)
 
 
 def _outcome(one: Balance) -> str:
@@ -127,7 +128,7 @@ def _ranking(
         groups = {"": drawn[:cut], f"{how.capitalize()} a third side": drawn[cut:]}
         title = "Who wins after each change, the fairest first"
         yield balance.chart("mansion-changes", title, groups)
-    if base and base.basis == "equilibria" and (same := list(filter(base.covers, alike))):
+    if base and (same := list(filter(base.covers, alike))):
         yield Text(
             f"With {_named(same, rules)}, every side's wins are within the range found for the "
             f"game as it stands. So {'these are' if same[1:] else 'that is'} not shown to help."
@@ -154,11 +155,16 @@ def _outcomes(tied: Sequence[Balance]) -> str:
 def _answer(
     rules: MansionConfig, base: Balance | None, tied: Sequence[Balance], among: str
 ) -> Text:
-    best = tied[0]
+    """An option that may only be the game as it stands, played another way, is never advised."""
     base = base if base and base.basis != "unsettled" else None
+    new = [one for one in tied if not (base and base.covers(one))]
+    tied = new or tied
+    best = tied[0]
     among += " with everyone playing at random" * (best.basis == "random")
-    if base and base in balance.fairest([base, best]):
-        lead = f"{among}, none makes it fairer{mark(base, best)}."
+    if base and (base in balance.fairest([base, best]) or not new):
+        lead = (
+            f"{among}, none {'makes' if new else 'is shown to make'} it fairer{mark(base, best)}."
+        )
         return Text(f"The best is {_named([best], rules)}, with {_outcome(best)}.", lead)
     verb = "is" if len(tied) == 1 else "are, equally,"
     text = _outcomes(tied)
