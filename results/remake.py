@@ -20,6 +20,9 @@ HERE = Path(__file__).resolve().parent
 SOLVE = (sys.executable, "-m", "werewolf_solver")
 TITLE = "Werewolf: a balance report"
 
+KEPT = "three-sided-6ae7b4e"
+"""The one folder that is not remade: equilibria that only the search of that release has found."""
+
 _DONE_OR_STOPPED = (0, 3)
 _HEADLINES = ("mansion9", "mansion9_table")
 _MOST_BYTES = 200_000
@@ -76,7 +79,7 @@ PARTS = {
     "mansion9-hidden-knight": f"{_NINE} --set knight_claims_on=never",
     "madman-counted": f"{_NINE} --set foxes=0 --set madmen=1 --set vote=counted",
     # How fair are the well-known decks?
-    "standard9": "--config standard9 --tolerance 0.02 --time-limit 480",
+    "standard9": "--config standard9",
     "aiwolf5": "--config aiwolf5 --exact",
     "aiwolf5-sides": "--config aiwolf5 --set vote=plan --set analysis=three_sided --starts 3 "
     "--tolerance 0.005 --time-limit 120",
@@ -150,7 +153,7 @@ def main() -> None:
                 shutil.rmtree(given.out / name)
             make(name, given.out, given.jobs, given.time_limit)
     if "report" in chosen:
-        present = [given.out / name for name in PARTS if is_made(given.out / name)]
+        present = [given.out / name for name in (*PARTS, KEPT) if is_made(given.out / name)]
         solve("report", *(present or [given.out]), "--title", TITLE, "--out", given.out)
 
 

@@ -73,8 +73,9 @@ def test_remake_drops_large_tables_and_the_report_says_so(run_solve, report, tmp
 
 def test_the_published_folders_are_those_that_remake_names(run_solve, tmp_path, monkeypatch):
     monkeypatch.setattr(sweep, "solve_locally", lambda points, request, jobs: (_ for _ in ()))
-    parts = runpy.run_path(ROOT / "results" / "remake.py")["PARTS"]
-    assert {path.parts[0] for path in PUBLISHED} == set(parts)
+    script = runpy.run_path(ROOT / "results" / "remake.py")
+    parts = script["PARTS"]
+    assert {path.parts[0] for path in PUBLISHED} == {*parts, script["KEPT"]}
     for name, command in parts.items():
         if command.startswith("sweep"):
             run = run_solve(*command.split(), "--out", tmp_path / name, "--json")
