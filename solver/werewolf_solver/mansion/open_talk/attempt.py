@@ -15,6 +15,7 @@ from werewolf_solver.mansion.bounds import Profile, ProfileBounds
 from werewolf_solver.mansion.graph.actions import EVERY_ACTION, ONE_GUARD, ONE_LOOK
 from werewolf_solver.mansion.graph.graph import build
 from werewolf_solver.mansion.graph.learner import ADVERSARY, ZERO_SUM, Judge, Learner
+from werewolf_solver.mansion.graph.lookup import Breadth
 from werewolf_solver.mansion.graph.nodes import Strategies, Strategy
 from werewolf_solver.mansion.graph.opening import Opening
 from werewolf_solver.mansion.graph.stage import TooWideError
@@ -91,7 +92,9 @@ class Attempt:
         self._learner: Learner | None = None
         self._opening = cache(partial(opening_of, profile=profile))
         breadths = dict.fromkeys([*[ONE_GUARD] * bool(muted), *table.actions.breadths(profile)])
-        self._broader = [(one, ONE_LOOK) for one in muted if _looks_only_kill(one)]
+        self._broader: list[tuple[Tabulation, Breadth]] = [
+            (one, ONE_LOOK) for one in muted if _looks_only_kill(one)
+        ]
         self._broader += [(one, ONE_GUARD) for one in muted] + [(table, b) for b in breadths]
         self._secured: list[float] = []
         """By each round's plan on the present graph."""
