@@ -164,11 +164,13 @@ def test_a_deck_too_large_is_refused_with_its_size(initials):
         werewolf_solver.solve(config_keys(deck(initials)))
 
 
-def test_profiles_take_turns_where_memory_is_short(monkeypatch):
+@pytest.mark.parametrize(("fits", "width"), [(True, 0.2), (False, 0.01)])
+def test_every_profile_gets_a_plan_where_memory_is_short(monkeypatch, fits, width):
     monkeypatch.setattr(open_talk, "_MOST_ENTRIES", 10_000)
+    monkeypatch.setattr(open_talk.size, "fits", lambda _: fits)
     config = deck("VVSMKWF")
     profiles = open_talk.solve(config, 1e-2, Control())
     lower, upper = span(profiles)
-    assert lower <= 5 / 12 <= upper <= lower + 1e-2
+    assert lower <= 5 / 12 <= upper <= lower + width
     tables = Tables(config, [village_table(profiles), adversary_table(profiles)])
     assert min(tables.floor(one.profile) for one in profiles) == pytest.approx(lower, abs=1e-9)

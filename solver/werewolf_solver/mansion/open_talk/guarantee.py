@@ -121,7 +121,7 @@ def attempts(
     if size.fits(config) and (honest.table.game.informed or honest.table.keeps_notes):
         # The honest profile is small, and its own value is part of the result.
         _close(honest, tolerance, _HONEST_ROUNDS, control)
-    improve(every, tolerance, control, reply, exact=exact)
+    improve(every, tolerance, control, reply, exact=exact, in_turns=not size.fits(config))
     return every
 
 
@@ -133,10 +133,12 @@ def improve(
     reply: Callable[[], ProfileBounds] | None = None,
     *,
     exact: bool = False,
+    in_turns: bool = False,
 ) -> None:
     """Work until the bounds meet or no more can be done, and then shorten the plans.
 
     `reply` gives an upper bound. It is asked if there is none once every profile has a plan.
+    From then on, full memory ends the run, unless the profiles are to train `in_turns`.
     """
 
     def advance(attempt: Work, rounds: int, goal: float, rivals: float, room: int) -> int:
@@ -171,7 +173,10 @@ def improve(
             batch = list(dict.fromkeys([waiting[0], *whole[:1], *waiting]))[:_THREADS]
             if sum(attempt.entries for attempt in batch) > _MOST_AT_ONCE:
                 del batch[1:]
-            _make_room(every, batch)
+            if in_turns or not waiting[0].has_plan:
+                _make_room(every, batch)
+            elif sum(attempt.entries for attempt in every) > _MOST_ENTRIES:
+                break
             largest = max(attempt.entries or _UNBUILT_ENTRIES for attempt in batch)
             rounds = [min(4, largest // a.entries) if a.entries else 1 for a in batch]
             rivals = whole[0].lower if whole else 1.0
