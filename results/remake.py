@@ -24,7 +24,7 @@ KEPT = "three-sided-6ae7b4e"
 """The one folder that is not remade: equilibria that only the search of that release has found."""
 
 _DONE_OR_STOPPED = (0, 3)
-_HEADLINES = ("mansion9", "mansion9_table")
+_HEADLINES = ("mansion9", "mansion9_table", "private")
 _MOST_BYTES = 200_000
 """Of any other result's packed tables. Larger ones are dropped, and its figures flagged."""
 _BEST_RATIO = 100
@@ -45,6 +45,7 @@ PARTS = {
     # Is it fair?
     "three-sided": f"{_SWEEP} --no-tables --vary analysis=three_sided --starts 3 --time-limit 600",
     "mansion9_table": "--config mansion9_table",
+    "private": f"{_NINE} --set talk=private",
     # Which change makes it fairest?
     "rules": f"{_SWEEP} --no-tables --tolerance 1e-3 --time-limit 600 --vary house_rule=fox_counts,"
     "medium,reveal_roles,repeat_guard,visible_guard,first_night_look",
