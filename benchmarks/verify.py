@@ -16,12 +16,13 @@ TIMES_AS_FAST, MOST_SECONDS, MOST_GIB = 4, 300, 4
 
 
 def verify(folder: str, interpreter: str = sys.executable, **environment: str) -> Finished:
-    command = (*SOLVE, "verify", folder, "--strict", "--json")
+    command = (*SOLVE, "verify", folder, "--json")
     return python(*command, interpreter=interpreter, **environment)
 
 
 def is_proven(run: Finished) -> bool:
-    return bool(json.loads(run.out)["complete"])
+    """As by `--strict`, which older versions lack."""
+    return all(check["passed"] for check in json.loads(run.out)["checks"])
 
 
 def compared(rounds: int, other: str) -> bool:
