@@ -198,7 +198,7 @@ def case(initials, *marks, **rules):
         case("VVVSWF", pytest.mark.slow),
         case("VVVKW", pytest.mark.slow, knight_claims_on="never"),
         case("VVVSW", pytest.mark.slow, seer_claims_on="called"),
-        case("VVVHW", pytest.mark.slow, skips=1, opening_night="full"),
+        case("VVVHW", skips=1, opening_night="full"),
     ],
 )
 def test_following_the_advice_everywhere_secures_the_guarantee(config, tmp_path):

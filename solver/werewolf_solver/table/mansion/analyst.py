@@ -84,7 +84,7 @@ class Analyst:
         if lies:
             steps = self.steps(public, None, None)
             return Liar(story).judgement(standing, own, self._result, steps), cause
-        if not story.day:
+        if not story.day and story.step != "shoot":
             value = self._result.wins[side]
             return Judgement("plan", own.odds(own.weights), value, {}, exact=seat is None), cause
         found = for_village(standing, own, seat)
