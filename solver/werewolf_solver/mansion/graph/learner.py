@@ -270,7 +270,8 @@ class Learner:
 
 
 def _normalised(weights: Floats, starts: Indices, floor: float) -> Floats:
-    lengths = np.diff(starts)
+    # A total can overflow at a node that is all but never reached. Any mix is valid there.
+    weights, lengths = np.nan_to_num(weights, posinf=0.0), np.diff(starts)
     starts, lengths = starts[:-1][lengths > 0], lengths[lengths > 0]
     largest = np.repeat(np.maximum.reduceat(weights, starts), lengths)
     kept = np.where(largest > 0, np.where(weights >= floor * largest, weights, 0.0), 1.0)
