@@ -48,7 +48,7 @@ THREE_SIDED = [
     case("VKWF", fox_counts=True, talk="private", visible_guard=True, analysis="three_sided"),
     case("VVKW", analysis="three_sided"),
     case("VVVWF", reveal_roles=True, analysis="three_sided"),
-    case("VVSWX", vote="counted", analysis="three_sided", slow=True),
+    case("VVSWX", analysis="three_sided", slow=True),
     case("VSWF", fox_counts=True, seer_claims_on=2, skips=1, analysis="three_sided", slow=True),
     case("VVMWF", analysis="three_sided", slow=True),
     case("VSWF", fox_counts=True, first_night_look=True, analysis="three_sided", slow=True),
