@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import time
 from itertools import chain
 
 import pytest
@@ -53,6 +54,8 @@ class Hand:
         self.page = page
 
     def rest(self):
+        # A page that is leaving stays busy, and the next shows no state until its script has run.
+        self.gone("html.busy")
         self.page.wait_for_load_state()
         self.gone("html.busy, html.settling, [data-pending]")
         assert self.page.evaluate(FAULTS) == []
@@ -85,13 +88,18 @@ class Hand:
         self.tap("Enter")
 
     def double_tap(self, name):
-        """The second tap comes once the first has had its effect, as on a quick server."""
+        """The second tap comes once the first has had its effect, as on a quick server.
+
+        The page's clock stands still meanwhile, so a slow machine makes no two taps of it.
+        """
         button = self.button(name)
         button.scroll_into_view_if_needed()
         box = button.bounding_box()
+        self.page.clock.set_fixed_time(time.time())
         for _ in range(2):
             self.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-            self.page.wait_for_timeout(120)
+            self.gone("html.busy")
+        self.page.clock.set_system_time(time.time())
         self.rest()
 
     def log(self):
