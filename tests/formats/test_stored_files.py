@@ -1,7 +1,8 @@
 """What was released must keep working. Add to `stored/`; never remake it.
 
 `stored/6ae7b4e` was written by that release: a folder from each writer of results with its config,
-three sweeps, two Duel tables, and `interface.json`, a record of its API and commands.
+three sweeps, two Duel tables, its published `mansion9`, and `interface.json`, a record of its API
+and commands.
 """
 
 import inspect
@@ -24,6 +25,8 @@ INTERFACE = json.loads((RELEASE / "interface.json").read_text())
 FOLDERS = sorted(
     path.parent for path in STORED.rglob("result.json") if "bare-sweep" not in path.parts
 )
+LETTERS_MATTER = ["Villager", "Seer", "Medium"]
+"""Claims under which `mansion9` states less than its table secures."""
 
 
 def name(path):
@@ -65,6 +68,17 @@ def test_a_stored_result_opens_and_verifies(folder):
     verdict = werewolf_solver.verify_result(folder)
     assert verdict.passed
     assert verdict.complete or "starts" in result["details"]
+
+
+@pytest.mark.slow
+def test_a_stored_floor_that_is_lowered_further_fails(tmp_path):
+    folder = shutil.copytree(RELEASE / "mansion9", tmp_path / "copy")
+    result = werewolf_solver.load_result(folder)
+    (entry,) = [p for p in result["details"]["profiles"] if p["claims"] == LETTERS_MATTER]
+    entry["lower"] -= 1e-6
+    (folder / "result.json").write_text(json.dumps(result))
+    (failed,) = [c for c in werewolf_solver.verify_result(folder).checks if not c.passed]
+    assert ", ".join(LETTERS_MATTER) in failed.claim
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*/*.toml")), ids=name)

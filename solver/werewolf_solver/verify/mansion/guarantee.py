@@ -110,13 +110,18 @@ def _lower_bounds(
     for at, (profile, (listed, _)) in enumerate(profiles.items()):
         part = _wins_against(profile)
         value: Number = 0
+        stated_only = Fraction(listed) + SLACK / 2
         # The solver's adversary may have been told more than this one, if a role hides.
-        enough = Fraction(listed) + SLACK / 2 if tables.hides_roles else 2
+        enough = stated_only if tables.hides_roles else 2
         try:
             floors = floors or [1 - most for most in adversary.if_shown(list(profiles))]
             if (value := floors[at]) < listed - SLACK:
                 work.limit = work.spent + limit
                 value = 1 - adversary.value(profile, 1 - enough)
+            elif min(value, enough) > listed + SLACK and _is_a_floor(
+                tables, profile, listed, limit
+            ):
+                enough = stated_only
         except OutOfWorkError:
             if not (floors and tables.game.informed):
                 response = Response(tables.game, tables.books, ADVERSARY).practise()
@@ -136,6 +141,13 @@ def _lower_bounds(
             Check(f"in fractions, it wins at least {shown(proven)}", proven <= min(secured))
         )
     return checks
+
+
+def _is_a_floor(tables: Tables, profile: Profile, listed: float, limit: int) -> bool:
+    """Whether a true bound may stem from an adversary who is shown more, and not from damage."""
+    with suppress(OutOfWorkError):
+        return tables.lettered_floor(profile, Work(limit)) <= listed + SLACK
+    return True
 
 
 def _wins_against(profile: Profile) -> str:

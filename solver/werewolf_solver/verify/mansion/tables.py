@@ -2,24 +2,40 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from math import factorial, prod
 from pathlib import Path
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import InputError
 from werewolf_models.mansion.deck import cards
-from werewolf_models.mansion.facts import LETTERS, VILLAGER
+from werewolf_models.mansion.facts import LETTERS, VILLAGER, Facts
 from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_solver._collector import uncollected
-from werewolf_solver.formats.following.book import Book, Number
+from werewolf_solver.formats.following.book import Book, Number, Rows
 from werewolf_solver.formats.following.first_move import first_move
 from werewolf_solver.formats.following.follower import Follower
+from werewolf_solver.formats.following.lettering import Lettering, settle
 from werewolf_solver.formats.step_table import StepTable, read_step_table, table_name
 from werewolf_solver.verify.mansion.best_response import BestResponse
 from werewolf_solver.verify.mansion.ceilings import Ceilings
 from werewolf_solver.verify.mansion.graph import Graph
 from werewolf_solver.verify.mansion.opening import ADVERSARY, Profile, claimings, one_deal
 from werewolf_solver.verify.mansion.replay import replay
-from werewolf_solver.verify.mansion.work import Work
+from werewolf_solver.verify.mansion.work import CALL, Work
+
+
+class _Lettered(Book):
+    """A table whose lot settles every letter at the start, so that the letters can be shown."""
+
+    def __init__(self, book: Book, work: Work) -> None:
+        vars(self).update(vars(book))
+        self._work = work
+
+    def opening(self, facts: Facts) -> tuple[Rows, list[Lettering]]:
+        rows, letterings = super().opening(facts)
+        for one in letterings:
+            self._work.spend(CALL * prod(factorial(len(pool)) for pool in set(one)))
+        return rows, [way for one in letterings for way in settle(one, range(len(one)))]
 
 
 class Tables:
@@ -42,6 +58,12 @@ class Tables:
     def floor(self, profile: Profile, work: Work | None = None) -> Number:
         """What the plan wins against an adversary who is shown all but tonight's draw."""
         return 1 - self.responder(ADVERSARY, work).if_shown([profile])[0]
+
+    @uncollected()
+    def lettered_floor(self, profile: Profile, work: Work) -> Number:
+        """The same, if it is also shown the letters that the plan has yet to tell apart."""
+        plan = {VILLAGE: _Lettered(self.books[VILLAGE], work)}
+        return 1 - BestResponse(self.game, plan, work).if_shown([profile])[0]
 
     @uncollected()
     def secured(self, profile: Profile, work: Work | None = None, at_most: Number = 2) -> Number:
