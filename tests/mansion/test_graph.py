@@ -52,7 +52,10 @@ def agrees_with_the_tree(config):
     assert lower - 1e-8 <= value <= upper + 1e-8 <= lower + 1e-4 + 1e-8
     tables = Tables(config, [village_table(found), adversary_table(found)])
     for one in found:
-        assert tables.secured(one.profile) == pytest.approx(one.lower, abs=1e-9), one.profile
+        # Where the graph's adversary can tell the world, it is also shown the plan's place.
+        proven = tables.floor if tables.game.informed else tables.secured
+        assert proven(one.profile) == pytest.approx(one.lower, abs=1e-9), one.profile
+        assert tables.secured(one.profile) >= one.lower - 1e-9, one.profile
     assert tables.best_response(0) <= upper + 1e-9
     return value
 
@@ -85,6 +88,12 @@ def test_new_cards_and_rules(keys, value):
     assert agrees_with_the_tree(mansion(**keys)) == pytest.approx(value, abs=1e-8)
 
 
+@pytest.mark.parametrize("vote", ["plan", "counted"])
+def test_the_adversary_tells_a_challenge_from_the_execution_that_it_ends_in(vote):
+    timing = {"medium_claims_on": "never", "knight_claims_on": "called"}
+    agrees_with_the_tree(mansion(villagers=2, mediums=1, knights=1, vote=vote, **timing))
+
+
 def drawn_config(seed):
     dice = random.Random(seed)
     while True:
@@ -94,7 +103,7 @@ def drawn_config(seed):
             config = mansion(villagers=2, **dict.fromkeys(roles, 1), **rules)
         except InputError:
             continue
-        if splits_by_claims(config):
+        if splits_by_claims(config) and tree.within_reach(config):
             return config
 
 

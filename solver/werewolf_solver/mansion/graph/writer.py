@@ -66,6 +66,7 @@ class _Writer:
         self._hear_village = cache(self._hear_action)
         self._mixes = cache(self._list_mixes)
         self._header = cache(self._read_header)
+        self._kinds, self._echoes = cache(self._list_kinds), cache(self._list_echoes)
 
     def village_start(self) -> Iterator[Case]:
         """A row for each pattern of claims."""
@@ -185,8 +186,7 @@ class _Writer:
         if not moving:
             return self._hear_village(node, notes, (), frozenset()) if mixes else SILENCE
         shown = {fact.kind for when in moving for fact in when}
-        actions = (self._facts(*seated, seats) for seated in self._rows("action", node))
-        aloud = frozenset(shown.intersection([fact.kind for facts in actions for fact in facts]))
+        aloud = self._kinds(node).intersection(shown)
         cases = []
         for when in reversed(moving):
             announced, rows = tuple([fact for fact in when if fact.kind in aloud]), []
@@ -210,23 +210,47 @@ class _Writer:
         seats, twins, *_ = self._header(node)
         heard: dict[Facts, Exits] = defaultdict(tuple)
         for action, seated in enumerate(self._rows("action", node)):
+            echoes = self._echoes(node, action)
             for facts, image in self._images(*seated, twins, seats):
                 if announced == tuple([fact for fact in facts if fact.kind in aloud]):
                     onward = self._hear(node, action, tuple(map(image.index, notes)))
                     rest = tuple([fact for fact in facts if fact.kind not in aloud])
-                    heard[rest] += (onward.after(image),)
+                    for echo in echoes:
+                        heard[tuple(sorted(rest + _moved(echo, image)))] += (onward.after(image),)
         return listening(self._table, seats, heard, otherwise_silent=True)
+
+    def _list_kinds(self, node: int) -> frozenset[str]:
+        """The kinds of fact in a node's actions."""
+        seats = self._header(node)[states.SEATS]
+        actions = (self._facts(*seated, seats) for seated in self._rows("action", node))
+        return frozenset([fact.kind for facts in actions for fact in facts])
+
+    def _list_echoes(self, node: int, action: int) -> list[Facts]:
+        """No facts, and those of each outcome that could pass for another action.
+
+        A challenge can end in an accusation, and must not be taken for one that came without it.
+        """
+        (seats, twins, *_), kinds = self._header(node), self._kinds(node)
+        twins = _twins_left(twins, self._rows("action", node)[action][1], seats)
+        branches, echoes = self._rows("branch", node), dict[Facts, None]({(): None})
+        for pattern, colouring, _ in map(branches.__getitem__, self._links(node, action)):
+            for facts, _ in self._images(pattern, colouring, twins, seats) if pattern >= 0 else ():
+                echoes[tuple([fact for fact in facts if fact.kind in kinds])] = None
+        return list(echoes)
+
+    def _links(self, node: int, action: int) -> list[int]:
+        graph = self._graph
+        number = graph.state_actions.item(self._nodes.state.item(node)) + action
+        return list(graph.link_branch[slice(*graph.action_links[number : number + 2])].tolist())
 
     def _hear_outcome(self, node: int, action: int, notes: Notes) -> Exit:
         """The way on from an action, by what is observed."""
-        graph, state = self._graph, self._nodes.state.item(node)
         (seats, twins, *_), branches = self._header(node), self._rows("branch", node)
         twins = _twins_left(twins, self._rows("action", node)[action][1], seats)
-        number = graph.state_actions.item(state) + action
         heard: dict[Facts, Exits] = defaultdict(tuple)
         lost: list[Facts] = []
         deaths = False
-        for branch in graph.link_branch[slice(*graph.action_links[number : number + 2])].tolist():
+        for branch in self._links(node, action):
             pattern, colouring, order = branches[branch]
             at = self._nodes.branches.item(node) + branch
             if pattern < 0:
