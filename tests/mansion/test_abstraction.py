@@ -6,7 +6,7 @@ from mansion_decks import deck, random_config
 from werewolf_models.mansion.deck import claim_profiles, splits_by_claims
 from werewolf_solver._run import Control, Options
 from werewolf_solver.formats.step_table import StepTable
-from werewolf_solver.mansion.abstraction.muted import muted_games
+from werewolf_solver.mansion.abstraction.muted import MutedGames
 from werewolf_solver.mansion.abstraction.reply import simple_reply
 from werewolf_solver.mansion.bounds import adversary_table, village_table
 from werewolf_solver.mansion.graph.tabulation import Tabulation
@@ -57,9 +57,11 @@ def test_a_simple_reply_without_room_proves_nothing():
     ],
 )
 def test_a_plan_that_ignores_reports_secures_its_bound_in_the_whole_game(config):
-    table, games = Tabulation(config), muted_games(config)
-    assert [sorted(game.rules.report) for game in games[:2]] == [[], ["Seer"]]
-    for muted in map(Tabulation, games):
+    table = Tabulation(config)
+    *games, whole = MutedGames(table, large=True).worth_trying(("Medium", "Villager"))
+    assert [sorted(one.game.rules.report) for one in games] == [[], ["Seer"], ["Medium", "Seer"]]
+    assert whole is table
+    for muted in games:
         found = []
         for profile in claim_profiles(config):
             attempt = Attempt(table, profile, [muted])
@@ -73,7 +75,14 @@ def test_a_plan_that_ignores_reports_secures_its_bound_in_the_whole_game(config)
 
 
 def test_no_report_is_ignored_while_a_role_hides():
-    assert not muted_games(deck("VVVMKW", knight_claims_on="never"))
+    table = Tabulation(deck("VVVMKW", knight_claims_on="never"))
+    assert not MutedGames(table, large=True).worth_trying(("Medium",))
+
+
+def test_a_small_deck_ignores_only_the_reports_of_the_day_and_only_against_a_lie():
+    games = MutedGames(Tabulation(deck("VVSMW")), large=False)
+    assert not games.worth_trying(("Villager",))
+    assert [list(one.game.rules.report) for one in games.worth_trying(("Seer",))] == [["Seer"]]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from typing import Any, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
 _COMPILER = sorted(map(str, Path(__file__).parent.glob("*.py")))
@@ -80,8 +81,10 @@ class Cache(FunctionCache):  # type: ignore[misc]
         return (*super()._index_key(signature, codegen), numba.__version__, digest)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first import all that it can compile, which takes over half a second.
+        rtsys.initialize(context)
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         except (OSError, EOFError, pickle.UnpicklingError, AttributeError, ImportError):
             # The entry is cut short, or names a class that an upgrade has removed.
             try:

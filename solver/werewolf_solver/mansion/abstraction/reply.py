@@ -20,7 +20,7 @@ from werewolf_models.mansion.deck import honest_profile
 from werewolf_models.mansion.facts import IS, OURS_LIVE, VILLAGER, Facts
 from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_solver._run import Control
-from werewolf_solver.mansion.abstraction.reply_table import Moves, write_reply
+from werewolf_solver.mansion.abstraction.reply_table import Moves, Outline, write_reply
 from werewolf_solver.mansion.abstraction.views import VIEW, ViewTabulation
 from werewolf_solver.mansion.bounds import ProfileBounds
 from werewolf_solver.mansion.graph.actions import EVERY_ACTION
@@ -47,7 +47,7 @@ def simple_reply(config: MansionConfig, most_entries: int, control: Control) -> 
             atlas = build(Opening(table), EVERY_ACTION, most_entries, control)
     if atlas is None:
         return best
-    opening, (atlas, moves) = atlas.opening, _tied(atlas)
+    outline, (atlas, moves) = Outline.of(atlas.opening), _tied(atlas)
     learner = Learner(atlas, ZERO_SUM)
     for _ in range(_MOST_ROUNDS):
         learner.train(_ITERATIONS, control)
@@ -58,7 +58,7 @@ def simple_reply(config: MansionConfig, most_entries: int, control: Control) -> 
         response = judge.respond(VILLAGE, play, floor)
         best = replace(best, iterations=best.iterations + _ITERATIONS)
         if response.value < best.upper:
-            reply = partial(write_reply, opening, moves, play.reply.tolist())
+            reply = partial(write_reply, outline, moves, play.reply.tolist())
             best = replace(best, upper=response.value, reply=reply)
         if (gain := response.value - float(floor[0])) < _CLOSE:
             break

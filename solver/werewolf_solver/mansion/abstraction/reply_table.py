@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion.facts import Facts, renamed
+from werewolf_models.mansion.game import Mansion
 from werewolf_models.mansion.position import Phase, Position
 from werewolf_solver._collector import uncollected
 from werewolf_solver.formats.step_table import Case, StepTable
@@ -24,12 +26,29 @@ _UNHEEDED = (say.GUARDS, say.SHORTLISTED, say.EVERYONE_SHORTLISTED)
 """The Village's actions that change no view."""
 
 
+class Outline(NamedTuple):
+    """What a table needs of a graph and its tabulation, which take gigabytes on a large deck."""
+
+    game: Mansion
+    dealt: Facts
+    first_turn: Facts
+    stages: list[tuple[World, Facts | None]]
+
+    @staticmethod
+    def of(opening: Opening) -> "Outline":
+        """Once the graph of this opening is built."""
+        first_turn = opening.claims[0].outcomes[0].turns[0].described()
+        stages = [(opening.world, None), *opening.table.stages()]
+        return Outline(opening.table.game, opening.dealt[ADVERSARY], first_turn, stages)
+
+
 @uncollected()
-def write_reply(opening: Opening, moves: Moves, chances: Sequence[float], table: StepTable) -> None:
+def write_reply(outline: Outline, moves: Moves, chances: Sequence[float], table: StepTable) -> None:
     """Add the reply's `start` row, and every step that it can reach."""
-    writer, seats = _Writer(opening, moves, chances, table), opening.table.seats
-    wording, (colouring, *_) = canonical([(0,) * seats], opening.dealt[ADVERSARY])
-    view, places = writer.view_in(opening.world.position)
+    writer, start = _Writer(outline, moves, chances, table), outline.stages[0][0].position
+    seats = len(start.roles)
+    wording, (colouring, *_) = canonical([(0,) * seats], outline.dealt)
+    view, places = writer.view_in(start)
     onward = writer.enter(view).after(tuple(map(order_of(colouring).index, order_of(places))))
     table.start.append(Case(wording, (onward.row(seats),)))
 
@@ -56,17 +75,16 @@ class _Writer:
     """Writes each view's steps after those that it leads to."""
 
     def __init__(
-        self, opening: Opening, moves: Moves, chances: Sequence[float], table: StepTable
+        self, outline: Outline, moves: Moves, chances: Sequence[float], table: StepTable
     ) -> None:
-        self._game, self._chances, self._table = opening.table.game, chances, table
+        self._game, self._chances, self._table = outline.game, chances, table
         self.view_in, self.enter = cache(self._find_view), cache(self._write_view)
         self._turns: dict[Facts, dict[Turn, int]] = defaultdict(dict)
         self._sequels: dict[Facts, dict[Facts, tuple[Facts, Order]]] = defaultdict(dict)
         """By view and what is then observed: the next view, and the old letters in its order."""
-        first = opening.claims[0].outcomes[0].turns[0].described()
         for turn, move in moves.items():
-            self._add_turn(turn or first, move)
-        for world, action in [(opening.world, None), *opening.table.stages()]:
+            self._add_turn(turn or outline.first_turn, move)
+        for world, action in outline.stages:
             self._add_stage(world, action)
 
     def _find_view(self, position: Position) -> tuple[Facts, Colouring]:

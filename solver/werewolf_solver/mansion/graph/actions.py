@@ -17,12 +17,15 @@ from werewolf_models.mansion.facts import NOBODY, VILLAGER, Fact, Facts
 from werewolf_models.mansion.game import Mansion
 from werewolf_models.mansion.position import Position
 
-ONE_LOOK: Final = -1
-"""As 0, but with no choice of look either: it goes to a neighbour of the player who is named."""
+NARROWEST: Final = -1
+"""As 0, but a look goes to the *crowd*, the most suspects whom nothing has told apart. A guard goes
+to any claimant of the first role in the deck's order, unless that one is known to lie."""
 ONE_GUARD: Final = 0
 """As 1, but with no choice of guard and no challenge. It serves where lies expose the liars."""
 EVERY_ACTION: Final = 99
 """The breadth that leaves the Village free."""
+CROWD: Final = 16
+"""Where the mask of the crowd begins, after that of the suspects."""
 _FEW_SEATS: Final = 5
 """Among more, executing the cleared or shortlisting everyone multiplies the graph for nothing."""
 _ASKING: Final = (say.CALL, say.CHALLENGE)
@@ -35,7 +38,7 @@ class Action(NamedTuple):
 
     facts: Facts
     suspects: int = 0
-    """The mask of the seats that must be suspects for it to be promising."""
+    """The mask of the seats that must be suspects, or of the crowd, for it to be promising."""
 
 
 class _Parts(NamedTuple):
@@ -86,22 +89,21 @@ class Actions:
         guards = [options for options in heeded if options[0].kind == say.GUARDS]
         leads = [[o for o in own if o.other in roles] or own for own in guards[:1]]
         few = len(public.claims) <= _FEW_SEATS
+        trusted = [seat for seat in sorted(roles) if not known_liars >> seat & 1]
         if _EVERYONE in rest:
-            trusted = [seat for seat in sorted(roles) if not known_liars >> seat & 1]
             rest = _shortlists(public, trusted, rivals=breadth > 1)
             rest += [_EVERYONE] * (few or not rest)
         if any(other[0].kind == say.CALL for other in rest if other):
             rest = _without_calls(rest, challenging=breadth > ONE_GUARD)
-        fixed = breadth == ONE_LOOK
+        crowd = CROWD * (breadth == NARROWEST)
         if breadth <= ONE_GUARD:
-            breadth, leads = 1, [own[:1] for own in leads]
+            wards = trusted if breadth == NARROWEST else []
+            breadth, leads = 1, [_first_role(public, own, wards) or own[:1] for own in leads]
         for looked, guarded, other in product(product(*looks[:breadth]), product(*leads), rest):
-            if fixed and looked and looked[0] != _nearest(looks[0], other):
-                continue
             followers = chain(_following(looked, looks[breadth:]), _following(guarded, guards[1:]))
             facts = tuple(sorted((*looked, *guarded, *followers, *other)))
             named = [fact.seat for fact in other if fact.kind in _NAMING and not few]
-            named += [order.other for order in looked if not fixed]
+            named += [crowd + order.other for order in looked]
             yield Action(facts, sum({1 << seat for seat in named}))
 
     def completed(self, public: Position, action: Facts) -> Facts:
@@ -128,10 +130,10 @@ def _shortlists(public: Position, trusted: list[int], *, rivals: bool) -> list[F
     return [tuple([Fact(say.SHORTLISTED, seat) for seat in seats]) for seats in lists]
 
 
-def _nearest(orders: list[Fact], choice: Facts) -> Fact:
-    """The order whose target sits next to the player named, and so is most often like them."""
-    named = choice[0].seat if choice else 0
-    return min(orders, key=lambda order: (order.other == named, abs(order.other - named)))
+def _first_role(public: Position, orders: list[Fact], targets: list[int]) -> list[Fact]:
+    """The orders for those of some targets who claim what the first of them does."""
+    own = [order for order in orders if order.other in targets]
+    return [order for order in own if public.claims[order.other] == public.claims[own[0].other]]
 
 
 def _without_calls(choices: list[Facts], *, challenging: bool) -> list[Facts]:

@@ -25,6 +25,7 @@ from werewolf_solver.mansion.graph.records import Ints
 
 _DISCOUNT_POWER = 2.3
 _AVERAGE_POWER = 3
+_KEPT_AT_A_RESTART = 0.02
 _ENTRIES_PER_SLICE = 20_000_000
 _ENTRIES_PER_ROUND = 3_000_000
 """The clones of one round may add so many, or an eighth of a larger graph."""
@@ -161,6 +162,11 @@ class Learner:
         """Go on from strategies that are drawn by lot."""
         drawn = (random.exponential(size=len(now)) ** 3 for now in self._now)
         self._now = self._normalised(Strategies(*drawn))
+
+    def restart(self) -> None:
+        """Forget most of the regrets, so that the strategies move in long steps again."""
+        for regrets in self._regrets:
+            regrets *= _KEPT_AT_A_RESTART
 
     def aim(self, payoffs: Floats) -> None:
         """Play for other payoffs from now on."""

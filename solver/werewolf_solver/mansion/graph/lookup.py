@@ -7,6 +7,7 @@ import numpy as np
 
 from werewolf_solver._run import Control
 from werewolf_solver.engine.jit import inner, lean
+from werewolf_solver.mansion.graph.actions import CROWD
 from werewolf_solver.mansion.graph.records import Ints, Records, intern, record_at, with_space
 from werewolf_solver.mansion.graph.seating import (
     MAX_SEATS,
@@ -62,10 +63,12 @@ def look_up(
     """
     numbers = numbers[: _MOST_PAIRS if isinstance(breadth, int) else _MOST_ASKED]
     starts = states.starts[numbers]
+    worlds = (states.starts[numbers + 1] - starts - HEADER) // 2
+    numbers = numbers[: max(1, int(np.searchsorted(np.cumsum(worlds), _MOST_PAIRS)))]
     with table.lock:
         spans = _spans(table, states, numbers, breadth)
         options = spans[:, 1] - spans[:, 0]
-        most = np.cumsum(options * ((states.starts[numbers + 1] - starts - HEADER) // 2))
+        most = np.cumsum(options * worlds[: len(numbers)])
         taken = max(1, int(np.searchsorted(most, _MOST_PAIRS)))
         if most[0] > _WIDEST:
             raise TooWideError
@@ -118,7 +121,8 @@ def _fill(
     for at in range(len(batch.states)):
         state, first = record_at(states, batch.states[at]), batch.first_action[at]
         listed = options[spans[at, 0] : spans[at, 1]]
-        end = _distinct_actions(patterns, state, listed, state[SUSPECTS], actions, first)
+        promising = state[SUSPECTS] | _crowd(state) << CROWD
+        end = _distinct_actions(patterns, state, listed, promising, actions, first)
         if end == first:
             end = _distinct_actions(patterns, state, listed, -1, actions, first)
         for world in range(HEADER, len(state), 2):
@@ -131,6 +135,18 @@ def _fill(
                 batch.pairs[pair, SEATING] = seating
                 pair += 1
         batch.first_action[at + 1], batch.first_pair[at + 1] = end, pair
+
+
+@inner
+def _crowd(state: Ints) -> int:
+    """The mask of the longest runs of twins who may or may not be liars."""
+    doubtful, longest, crowd, run = state[SUSPECTS] & ~state[KNOWN_LIARS], 0, 0, 0
+    for seat in range(state[SEATS]):
+        run = run + 1 if state[TWINS] >> seat & 1 else 1
+        if doubtful >> seat & 1 and run >= longest:
+            crowd = (crowd if run == longest else 0) | ((1 << run) - 1) << (seat + 1 - run)
+            longest = run
+    return crowd
 
 
 @inner

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -66,7 +67,8 @@ class _Writer:
         self._hear_village = cache(self._hear_action)
         self._mixes = cache(self._list_mixes)
         self._header = cache(self._read_header)
-        self._kinds, self._echoes = cache(self._list_kinds), cache(self._list_echoes)
+        self._kinds, self._rows = cache(self._list_kinds), cache(self._read_rows)
+        self._links = cache(self._read_links)
 
     def village_start(self) -> Iterator[Case]:
         """A row for each pattern of claims."""
@@ -109,7 +111,7 @@ class _Writer:
                     heard[_moved(facts, image)] = tuple([to.after(image) for to in exits])
         return listening(self._table, seats, heard, otherwise_silent=True)
 
-    def _rows(self, kind: str, node: int) -> list[list[int]]:
+    def _read_rows(self, kind: str, node: int) -> list[list[int]]:
         return self._meaning.rows(f"{kind}_facts", self._nodes.state.item(node))
 
     def _read_header(self, node: int) -> list[int]:
@@ -225,7 +227,7 @@ class _Writer:
         actions = (self._facts(*seated, seats) for seated in self._rows("action", node))
         return frozenset([fact.kind for facts in actions for fact in facts])
 
-    def _list_echoes(self, node: int, action: int) -> list[Facts]:
+    def _echoes(self, node: int, action: int) -> list[Facts]:
         """No facts, and those of each outcome that could pass for another action.
 
         A challenge can end in an accusation, and must not be taken for one that came without it.
@@ -233,15 +235,17 @@ class _Writer:
         (seats, twins, *_), kinds = self._header(node), self._kinds(node)
         twins = _twins_left(twins, self._rows("action", node)[action][1], seats)
         branches, echoes = self._rows("branch", node), dict[Facts, None]({(): None})
-        for pattern, colouring, _ in map(branches.__getitem__, self._links(node, action)):
+        for pattern, colouring, _ in map(branches.__getitem__, self._links(node)[action]):
             for facts, _ in self._images(pattern, colouring, twins, seats) if pattern >= 0 else ():
                 echoes[tuple([fact for fact in facts if fact.kind in kinds])] = None
         return list(echoes)
 
-    def _links(self, node: int, action: int) -> list[int]:
-        graph = self._graph
-        number = graph.state_actions.item(self._nodes.state.item(node)) + action
-        return list(graph.link_branch[slice(*graph.action_links[number : number + 2])].tolist())
+    def _read_links(self, node: int) -> list[list[int]]:
+        """The branches of each action."""
+        graph, state = self._graph, self._nodes.state.item(node)
+        first, end = graph.state_actions[state : state + 2].tolist()
+        starts = graph.action_links[first : end + 1].tolist()
+        return [graph.link_branch[low:high].tolist() for low, high in pairwise(starts)]
 
     def _hear_outcome(self, node: int, action: int, notes: Notes) -> Exit:
         """The way on from an action, by what is observed."""
@@ -250,7 +254,7 @@ class _Writer:
         heard: dict[Facts, Exits] = defaultdict(tuple)
         lost: list[Facts] = []
         deaths = False
-        for branch in self._links(node, action):
+        for branch in self._links(node)[action]:
             pattern, colouring, order = branches[branch]
             at = self._nodes.branches.item(node) + branch
             if pattern < 0:

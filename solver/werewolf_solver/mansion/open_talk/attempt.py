@@ -12,7 +12,7 @@ from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._run import Control
 from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.bounds import Profile, ProfileBounds
-from werewolf_solver.mansion.graph.actions import EVERY_ACTION, ONE_GUARD, ONE_LOOK
+from werewolf_solver.mansion.graph.actions import EVERY_ACTION, NARROWEST
 from werewolf_solver.mansion.graph.graph import build
 from werewolf_solver.mansion.graph.learner import ADVERSARY, ZERO_SUM, Judge, Learner
 from werewolf_solver.mansion.graph.lookup import Breadth
@@ -38,6 +38,8 @@ _MEASURING = 20
 """The rest of a round costs about as much as so many iterations on the whole graph."""
 _PATIENCE = 3
 """A breadth is given up if it falls short of so many times what its last three rounds gained."""
+_SETBACK = 0.03
+"""A plan that falls this share behind an earlier one is held back by old regrets."""
 _LEAST_GROWTH = 3
 """A broader graph has at least about so many times the entries."""
 
@@ -72,10 +74,6 @@ def plan_bounds(profile: Profile, plan: Strategy) -> ProfileBounds:
     return ProfileBounds(profile, plan=partial(write, plan), opening=None if "" in mix else mix)
 
 
-def _looks_only_kill(table: Tabulation) -> bool:
-    return bool(table.game.rules.frail) and not table.game.rules.report
-
-
 class Attempt:
     """Bounds for one profile. It first tries few actions, which give no upper bound."""
 
@@ -91,11 +89,8 @@ class Attempt:
         self._stuck = False
         self._learner: Learner | None = None
         self._opening = cache(partial(opening_of, profile=profile))
-        breadths = dict.fromkeys([*[ONE_GUARD] * bool(muted), *table.actions.breadths(profile)])
-        self._broader: list[tuple[Tabulation, Breadth]] = [
-            (one, ONE_LOOK) for one in muted if _looks_only_kill(one)
-        ]
-        self._broader += [(one, ONE_GUARD) for one in muted] + [(table, b) for b in breadths]
+        self._broader: list[tuple[Tabulation, Breadth]] = [(one, NARROWEST) for one in muted]
+        self._broader += [(table, breadth) for breadth in table.actions.breadths(profile)]
         self._secured: list[float] = []
         """By each round's plan on the present graph."""
         self._rival: Floats | None = None
@@ -113,8 +108,10 @@ class Attempt:
 
     @property
     def gives_upper_bounds(self) -> bool:
-        """Whether it is training on the whole graph."""
-        return self._learner is not None and self._learner.atlas.breadth == EVERY_ACTION
+        """Whether it is training on the whole graph, or on the narrowest with that one next."""
+        breadth = self._learner and self._learner.atlas.breadth
+        last = breadth == NARROWEST and self._broader == [(self.table, EVERY_ACTION)]
+        return last or breadth == EVERY_ACTION
 
     def is_open(self, goal: float, tolerance: float) -> bool:
         """Whether it is short of a goal and of its upper bound, and more work can be done."""
@@ -139,6 +136,8 @@ class Attempt:
         """Train for one round, measure the bounds, and add memory for the next."""
         if self._learner is None:
             self._broaden(aim.room, control)
+        elif self._broader and len(self._secured) == 1:
+            self._take_whole(control)
         if (learner := self._learner) is None:
             self._stuck = True
             return
@@ -162,10 +161,9 @@ class Attempt:
             self._rival = play.reply if responses else None
         if self.lower >= min(aim.target, self.upper - aim.tolerance):
             return
-        if self._broader and len(self._secured) == 1 and self._take_whole(control):
-            return
-        best = judge.respond(VILLAGE, play, floor, rough=not self.gives_upper_bounds)
-        if self.gives_upper_bounds and (best.value < self.upper or self.reply is None):
+        whole = learner.atlas.breadth == EVERY_ACTION
+        best = judge.respond(VILLAGE, play, floor, rough=not whole)
+        if whole and (best.value < self.upper or self.reply is None):
             self.upper = min(1.0, best.value)
             self.reply = Strategy(judge.atlas, judge.nodes, ADVERSARY, play.reply)
         closed = best.value - secured < aim.tolerance
@@ -175,13 +173,15 @@ class Attempt:
         responses.append((best, best.value - float(floor[0])))
         # Resting nodes count for what the plan secures there, unless the reply has to be sound too.
         worth, least = floor, min(_LEAST_REACH, 10 * (min(best.value, aim.goal) - secured))
-        if self.gives_upper_bounds:
+        if whole:
             worth, least = judge.expected(VILLAGE, play), min(_LEAST_REACH, aim.tolerance)
         learner.focus(play, worth, [one for one, _ in responses], least)
         if learner.entries < MOST_ENTRIES and not control.stopped:
             # Clones lengthen the tables, so only a profile that lasts gets many.
             wanted = max(_FEWEST_CLONES, learner.entries // _ENTRIES_PER_CLONE, 2 * learner.clones)
-            most = _MOST_CLONES // (4 if self.gives_upper_bounds else 1)
+            most = _MOST_CLONES // (4 if whole else 1)
+            if secured < max(self._secured) - _SETBACK * secured:
+                learner.restart()
             learner.remember(responses, min(wanted, most))
 
     def _prospect(self) -> float:
@@ -191,14 +191,13 @@ class Attempt:
         best = max(self._secured)
         return best + _PATIENCE * (best - max(self._secured[:-3]))
 
-    def _take_whole(self, control: Control) -> bool:
+    def _take_whole(self, control: Control) -> None:
         """Go straight on to the whole graph, if it is small."""
         whole = None
         if self.entries < _SMALL_ENTRIES and self._broader[0][0] is self.table:
             whole = build(self._opening(self.table), EVERY_ACTION, 30 * _SMALL_ENTRIES, control)
         if whole is not None:
             self._learner, self._secured, self._broader = Learner(whole, ZERO_SUM), [], []
-        return whole is not None
 
     def _broaden(self, room: int, control: Control) -> bool:
         """Start afresh on the next broader graph. False if there is none that fits."""

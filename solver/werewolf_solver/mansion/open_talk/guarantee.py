@@ -5,6 +5,7 @@ upper bound. A profile is finished once its lower bound passes the best upper bo
 are sized by work and not by the clock, so the result does not depend on how the threads run.
 """
 
+import gc
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -16,7 +17,7 @@ from werewolf_models.mansion.deck import cards, claim_profiles, honest_profile
 from werewolf_models.mansion.game import Mansion
 from werewolf_solver._collector import uncollected
 from werewolf_solver._run import Control
-from werewolf_solver.mansion.abstraction.muted import muted_games
+from werewolf_solver.mansion.abstraction.muted import MutedGames
 from werewolf_solver.mansion.abstraction.reply import simple_reply
 from werewolf_solver.mansion.bounds import ProfileBounds
 from werewolf_solver.mansion.graph.tabulation import Tabulation
@@ -76,6 +77,7 @@ def solve(
 def _honest_reply(config: MansionConfig, tolerance: float, control: Control) -> ProfileBounds:
     """A rough upper bound, if possible from a simple reply: the whole graph's table can be huge."""
     simple = simple_reply(config, MOST_ENTRIES, control)
+    gc.collect()  # Its tabulation is full of cycles.
     if simple.reply or not Mansion(config).informed:
         return simple
     honest = Attempt(Tabulation(config), honest_profile(config))
@@ -91,8 +93,8 @@ def _close(attempt: Attempt, tolerance: float, rounds: int, control: Control) ->
 
 def _untried(config: MansionConfig) -> list[Attempt]:
     table = Tabulation(config, notes=len(cards(config)) <= _FEW_PLAYERS)
-    muted = [] if size.fits(config) else [Tabulation(game) for game in muted_games(config)]
-    return [Attempt(table, profile, muted) for profile in claim_profiles(config)]
+    muted = MutedGames(table, large=not size.fits(config))
+    return [Attempt(table, one, muted.worth_trying(one)) for one in claim_profiles(config)]
 
 
 def last_calls(config: MansionConfig) -> list[calls.LastCall]:
@@ -181,6 +183,7 @@ def improve(
             rounds = [min(4, largest // a.entries) if a.entries else 1 for a in batch]
             rivals = whole[0].lower if whole else 1.0
             room = _MOST_ENTRIES - sum(attempt.entries for attempt in every)
+            room = max(room, _FIRST_GRAPH) if in_turns else room
             a_turn = partial(advance, goal=goal, rivals=rivals, room=room)
             work += max(threads.map(a_turn, batch, rounds))
         list(threads.map(lambda attempt: _finish(attempt, lower, upper, tolerance, exact), every))
@@ -198,7 +201,8 @@ def _finish(attempt: Work, lower: float, upper: float, tolerance: float, exact: 
     """Shorten a plan's table with a little of the room that the bounds leave."""
     attempt.release()
     own = _room(attempt.upper - attempt.lower, tolerance)
-    least = max(attempt.lower - own, lower - _room(upper - lower, tolerance)) - _ROUNDING
+    shared = min(_room(upper - lower, tolerance), _MOST_THINNING)
+    least = max(attempt.lower - own, lower - shared) - _ROUNDING
     if exact:
         least = max(least, min(upper + _PROOF_ROOM, attempt.lower - _PROOF_ROOM))
     attempt.thin(least)
@@ -206,4 +210,4 @@ def _finish(attempt: Work, lower: float, upper: float, tolerance: float, exact: 
 
 def _room(gap: float, tolerance: float) -> float:
     """How far a lower bound may fall without opening a closed gap, or much widening an open one."""
-    return min(gap, tolerance - gap) / 2 if gap <= tolerance else min(gap / 60, _MOST_THINNING)
+    return min(gap, tolerance - gap) / 2 if gap <= tolerance else gap / 60
