@@ -19,9 +19,13 @@ from werewolf_solver.mansion.bounds import (
     adversary_table,
     village_table,
 )
+from werewolf_solver.mansion.open_talk import size
 from werewolf_solver.mansion.opening import first_moves
 from werewolf_solver.mansion.tree import guarantee as tree
 from werewolf_solver.mansion.tree.build import too_large
+
+_NO_SMALL_TREE = 6e6
+"""A tree is larger than its graph. Past so many entries, counting it would only waste time."""
 
 
 def analyse(
@@ -81,14 +85,12 @@ def _solve(
 
         return private.solve(config, options, tolerance, control)
     # Where the adversary can tell the world, the graph closes sooner than all but a small tree.
-    quickly = Mansion(config).informed and not options.exact
-    if options.method is None and tree.fits(config, quickly):
+    quickly = Mansion(config).informed and not options.exact and size.fits(config)
+    hopeless = quickly and size.estimated_entries(config) > _NO_SMALL_TREE
+    if options.method is None and not hopeless and tree.fits(config, quickly):
         return "lp", tree.solve(config, options, control)
     from werewolf_solver.mansion.open_talk import guarantee as graph
-    from werewolf_solver.mansion.open_talk import size
 
-    if options.method is None and not size.fits(config) and tree.fits(config, False):
-        return "lp", tree.solve(config, options, control)
     return "cfr", graph.solve(config, tolerance, control, exact=options.exact)
 
 

@@ -172,7 +172,8 @@ def improve(
                 break
             waiting.sort(key=attrgetter("has_plan", "lower"))
             whole = [attempt for attempt in waiting if attempt.gives_upper_bounds]
-            batch = list(dict.fromkeys([waiting[0], *whole[:1], *waiting]))[:_THREADS]
+            second = whole[:1] if waiting[0].has_plan else []  # Until then the lower bound is 0.
+            batch = list(dict.fromkeys([waiting[0], *second, *waiting]))[:_THREADS]
             if sum(attempt.entries for attempt in batch) > _MOST_AT_ONCE:
                 del batch[1:]
             if in_turns or not waiting[0].has_plan:
