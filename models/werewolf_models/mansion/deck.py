@@ -1,8 +1,10 @@
 """What follows from a deck alone."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations_with_replacement
+from math import factorial, perm, prod
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.cards import Card, card_counts
@@ -73,6 +75,11 @@ def claim_profiles(config: MansionConfig) -> list[tuple[str, ...]]:
         if not any(profile.count(role) % 2 for role in paired)
     )
     return sorted(profiles, key=lambda profile: -profile.count(VILLAGER))
+
+
+def seatings(roles: Sequence[str], seats: int) -> int:
+    """In how many ways some cards or claims can be put on so many seats."""
+    return perm(seats, len(roles)) // prod(map(factorial, Counter(roles).values()))
 
 
 def arrangements(deck: tuple[str, ...]) -> Iterator[tuple[str, ...]]:

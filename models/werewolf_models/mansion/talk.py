@@ -1,14 +1,13 @@
 """The deal, the claims and the reports: what may be said, and who hears it."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
-from math import factorial, prod
+from math import prod
 
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion import past
 from werewolf_models.mansion.death import looks_matter
-from werewolf_models.mansion.deck import arrangements
+from werewolf_models.mansion.deck import arrangements, seatings
 from werewolf_models.mansion.facts import DEAD, NOT_WEREWOLF, VILLAGER, WEREWOLF, Fact, Facts
 from werewolf_models.mansion.position import Phase, Position
 from werewolf_models.mansion.rules import OPENING, Rules, Step, count, jointly, with_count
@@ -117,8 +116,8 @@ def most_claims(rules: Rules, position: Position, side: int, profile: Sequence[s
     ours, late = rules.members(position, side), coming(position)
     if profile:
         single = [role for role in profile if not rules.cards[role].in_pairs]
-        seatings = factorial(len(ours)) // prod(map(factorial, Counter(single).values()))
-        return seatings * prod(past.most_pasts(rules, position, role) for role in single)
+        pasts = prod(past.most_pasts(rules, position, role) for role in single)
+        return seatings(single, len(ours)) * pasts
     each = sum(past.most_pasts(rules, position, role) for role in late or rules.claimable)
     if late:
         ours = [seat for seat in ours if position.claims[seat] in (VILLAGER, *late)]

@@ -5,7 +5,6 @@ import random
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from math import factorial, prod
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
@@ -14,6 +13,7 @@ from msgspec.structs import replace
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import InputError, TooLargeError
 from werewolf_models.mansion import facts as say
+from werewolf_models.mansion.deck import seatings
 from werewolf_models.mansion.facts import LETTERS, Fact, Facts
 from werewolf_models.mansion.game import VILLAGE, Mansion, Seen
 from werewolf_models.mansion.position import Phase, Position
@@ -133,8 +133,7 @@ class MansionGame(Game):
     def _list(self, position: Position) -> dict[Facts, None]:
         most = self._rules.most_claims(position) if position.phase == Phase.CLAIM else 0
         if position.phase == Phase.DEAL:
-            alike = (factorial(self._deck.count(card)) for card in set(self._deck))
-            most = factorial(len(self._deck)) // prod(alike)
+            most = seatings(self._deck, len(self._deck))
         if most > _MOST_LISTED:
             raise TooLargeError(f"there may be {most:,} moves here; the limit is {_MOST_LISTED:,}")
         return dict.fromkeys(self._rules.actions(position))

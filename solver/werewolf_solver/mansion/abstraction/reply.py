@@ -6,17 +6,16 @@ what it can attack. All the states with one view share their moves, which are li
 that every other node counts them from the first.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from math import factorial, prod
 from typing import Final
 
 import numpy as np
 
 from werewolf_models.config import MansionConfig
-from werewolf_models.mansion.deck import honest_profile
+from werewolf_models.mansion.deck import honest_profile, seatings
 from werewolf_models.mansion.facts import IS, OURS_LIVE, VILLAGER, Facts
 from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_solver._run import Control
@@ -69,8 +68,8 @@ def simple_reply(config: MansionConfig, most_entries: int, control: Control) -> 
 def _deals(game: Mansion) -> int:
     """How many ways there are to deal the cards of those who claim Villager on day 1."""
     rules = game.rules
-    unseen = Counter(card for card in rules.deck if card == VILLAGER or card not in rules.claimable)
-    return factorial(unseen.total()) // prod(map(factorial, unseen.values()))
+    unseen = [card for card in rules.deck if card == VILLAGER or card not in rules.claimable]
+    return seatings(unseen, len(unseen))
 
 
 def _tied(atlas: Atlas) -> tuple[Atlas, Moves]:

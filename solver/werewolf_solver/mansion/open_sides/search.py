@@ -5,14 +5,13 @@ too, the Village backs the best claims with threats. Whatever happens, the answe
 with the least proven gain.
 """
 
-import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import groupby
 from typing import NamedTuple
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import TooLargeError
-from werewolf_models.mansion.deck import dealt, has_side
+from werewolf_models.mansion.deck import dealt, has_side, seatings
 from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._collector import uncollected
 from werewolf_solver._run import Control
@@ -74,8 +73,8 @@ def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) 
 
 
 def _too_large(config: MansionConfig) -> TooLargeError:
-    players, liars = len(dealt(config)), Counter(card for card in dealt(config) if card.lies)
-    worlds = math.perm(players, liars.total()) // math.prod(map(math.factorial, liars.values()))
+    players = len(dealt(config))
+    worlds = seatings([card.name for card in dealt(config) if card.lies], players)
     size = f"{worlds:,}" if worlds < 10**12 else f"over 1e{len(str(worlds)) - 1}"
     return TooLargeError(
         f"this deck is too large for the three-sided result: it has {players} players and {size} "

@@ -6,14 +6,14 @@ The upper bound needs one good reply.
 
 from contextlib import suppress
 from dataclasses import replace
-from math import comb, inf
+from math import inf
 from typing import Final
 
 from msgspec.structs import replace as replace_keys
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.errors import TooLargeError
-from werewolf_models.mansion.deck import arrangements, cards, claim_profiles, dealt
+from werewolf_models.mansion.deck import cards, claim_profiles, dealt, seatings
 from werewolf_models.mansion.facts import VILLAGER
 from werewolf_solver._collector import uncollected
 from werewolf_solver._run import Control, Options
@@ -47,7 +47,7 @@ def check_size(config: MansionConfig) -> None:
     if players > _MOST_PLAYERS or len(liars) > _MOST_LIARS:
         size = f"{players} players, of whom {len(liars)} may lie"
     else:
-        worlds = comb(deck.count(VILLAGER) + len(liars), len(liars)) * len([*arrangements(liars)])
+        worlds = seatings(liars, deck.count(VILLAGER) + len(liars))
         if worlds <= _MOST_WORLDS:
             return
         size = f"{players} players, and {worlds:,} ways to seat the liars among the Villagers"
