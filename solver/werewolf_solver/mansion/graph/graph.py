@@ -57,8 +57,11 @@ def build(opening: Opening, breadth: Breadth, most_entries: int, control: Contro
     nothing = {name: [0] for name in RANGES if name.startswith("state_")}
     end = Piece.of(nothing | {"state_worlds": [table.sides + 1]}, table.sides)
     records, first = opening.piece(records)
-    columns = {name: [getattr(end.part, name), getattr(first.part, name)] for name in Graph._fields}
-    moves = [np.zeros(len(first.part.move_default), np.uint32)]
+    # These grow in place. Pieces that are kept and then joined take twice the memory.
+    columns = [
+        bytearray(a.tobytes() + b.tobytes()) for a, b in zip(end.part, first.part, strict=True)
+    ]
+    moves = bytearray(np.zeros(len(first.part.move_default), np.uint32).data)
     done, entries = START + 1, 0
     while done < records.size[0]:
         if control.stopped or entries > most_entries:
@@ -70,16 +73,19 @@ def build(opening: Opening, breadth: Breadth, most_entries: int, control: Contro
         except (TooWideError, TimeoutError):
             return None
         records, piece = expanded(rules, records, batch)
-        for name, parts in columns.items():
-            parts.append(getattr(piece.part, name).copy())
-        moves.append(piece.move_facts[:, 0].astype(np.uint32))
+        for column, part in zip(columns, piece.part, strict=True):
+            column += part.tobytes()
+        moves += piece.move_facts[:, 0].astype(np.uint32).data
         done, entries = done + len(piece.part.state_worlds), entries + len(piece.part.entry_joint)
-    joined: dict[str, Any] = {name: np.concatenate(columns.pop(name)) for name in Graph._fields}
+    joined: dict[str, Any] = {
+        name: np.frombuffer(columns.pop(0), like.dtype).reshape(-1, *like.shape[1:])
+        for name, like in end.part._asdict().items()
+    }
     joined.update((name, ranges(joined[name])) for name in RANGES)
     graph = Graph(**joined)
     places = np.empty(done, np.uint32)
     _place(graph, np.bincount(graph.branch_child, minlength=done), np.empty(done, np.int64), places)
-    return Atlas(graph, opening, breadth, records, first, places, np.concatenate(moves))
+    return Atlas(graph, opening, breadth, records, first, places, np.frombuffer(moves, np.uint32))
 
 
 @lean

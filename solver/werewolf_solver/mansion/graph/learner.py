@@ -8,6 +8,7 @@ import numpy as np
 from werewolf_models.mansion.game import VILLAGE, Mansion
 from werewolf_solver._run import Control
 from werewolf_solver.engine.form import Floats, Indices
+from werewolf_solver.engine.jit import lean
 from werewolf_solver.mansion.graph import first_moves, memory, search, training, values
 from werewolf_solver.mansion.graph.columns import Flags, ranges
 from werewolf_solver.mansion.graph.graph import Atlas
@@ -153,10 +154,10 @@ class Learner:
 
     def _normalised(self, weights: Strategies, floor: float = 0.0) -> Strategies:
         """Weights as probabilities, without those under `floor` times the largest beside them."""
-        return Strategies(
-            _normalised(weights.plan, self.nodes.actions, floor),
-            _normalised(weights.reply, self._infoset_moves, floor),
-        )
+        found = self._zeros()
+        _normalise(weights.plan, self.nodes.actions, floor, found.plan)
+        _normalise(weights.reply, self._infoset_moves, floor, found.reply)
+        return found
 
     def scramble(self, random: np.random.Generator) -> None:
         """Go on from strategies that are drawn by lot."""
@@ -275,11 +276,19 @@ class Learner:
                     total[np.repeat(new, np.diff(starts))] = 0.0
 
 
-def _normalised(weights: Floats, starts: Indices, floor: float) -> Floats:
+@lean
+def _normalise(weights: Floats, starts: Indices, floor: float, chances: Floats) -> None:
     # A total can overflow at a node that is all but never reached. Any mix is valid there.
-    weights, lengths = np.nan_to_num(weights, posinf=0.0), np.diff(starts)
-    starts, lengths = starts[:-1][lengths > 0], lengths[lengths > 0]
-    largest = np.repeat(np.maximum.reduceat(weights, starts), lengths)
-    kept = np.where(largest > 0, np.where(weights >= floor * largest, weights, 0.0), 1.0)
-    probabilities: Floats = kept / np.repeat(np.add.reduceat(kept, starts), lengths)
-    return probabilities
+    for choice in range(len(starts) - 1):
+        first, end, largest, total = starts[choice], starts[choice + 1], 0.0, 0.0
+        for at in range(first, end):
+            if largest < weights[at] < np.inf:
+                largest = weights[at]
+        for at in range(first, end):
+            if largest == 0.0:
+                chances[at] = 1.0
+            elif floor * largest <= weights[at] <= largest:
+                chances[at] = weights[at] / largest
+            total += chances[at]
+        for at in range(first, end):
+            chances[at] /= total

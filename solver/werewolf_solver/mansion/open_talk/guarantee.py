@@ -149,9 +149,11 @@ def improve(
             if attempt.is_open(goal, tolerance) and not control.stopped:
                 target = min(goal, attempt.upper) - tolerance
                 attempt.advance(Aim(target, min(target, rivals), tolerance, room), control)
+            if attempt.entries > at_once // _THREADS // 2:
+                break  # It has moved to a large graph, which may not fit beside the other.
         return attempt.work - before
 
-    work = 0
+    work, at_once = 0, _MOST_AT_ONCE // (2 if in_turns else 1)
     with ThreadPoolExecutor(_THREADS) as threads:
         while True:
             lower, upper = min(a.lower for a in every), min(a.upper for a in every)
@@ -174,7 +176,7 @@ def improve(
             whole = [attempt for attempt in waiting if attempt.gives_upper_bounds]
             second = whole[:1] if waiting[0].has_plan else []  # Until then the lower bound is 0.
             batch = list(dict.fromkeys([waiting[0], *second, *waiting]))[:_THREADS]
-            if sum(attempt.entries for attempt in batch) > _MOST_AT_ONCE:
+            if sum(attempt.entries for attempt in batch) > at_once:
                 del batch[1:]
             if in_turns or not waiting[0].has_plan:
                 _make_room(every, batch)
