@@ -205,6 +205,12 @@ def test_decks_are_ranked_by_their_worse_bound_with_a_third_side_and_without(
     assert "among 3 decks without a third side and 1 deck with a third side." in text
 
 
+def test_no_deck_is_asked_for_that_is_too_large_to_solve(report, mansion):
+    text = report(mansion("one", bounds=(0.3, 0.3)))
+    assert "decks without a third side for 5 to 13 players" in text
+    assert "decks with a third side for 5 to 12 players" in text
+
+
 def test_fair_decks_that_are_not_the_fairest_are_listed(report, mansion):
     text = report(
         mansion("a", bounds=(0.5, 0.5), villagers=4, seers=0, foxes=0, **SMALL),

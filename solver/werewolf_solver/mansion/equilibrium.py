@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
+MOST_PLAYERS = 12
+"""Of a deck whose three sides are solved on the graph."""
+
 BySide = tuple[float, float, float]
 """One number each for the Village, the Werewolves and the Fox."""
 

@@ -10,6 +10,7 @@ from werewolf_models.config import MansionConfig, config_keys
 from werewolf_models.mansion.deck import has_side
 from werewolf_solver._variants import DECK_LETTERS
 from werewolf_solver._words import joined
+from werewolf_solver.mansion.equilibrium import MOST_PLAYERS
 from werewolf_solver.report import balance, charts, commands
 from werewolf_solver.report.balance import Balance
 from werewolf_solver.report.document import Block, Chart, Missing, Model, Section, Table, Text
@@ -103,7 +104,8 @@ def _by_size(library: Library, rules: MansionConfig) -> Iterator[Block]:
         if not random:
             yield Model(f"{model_words(rules, library.talk)} {balance.STANDARD}")
     for third, sizes in best.items():
-        lacking = [size for size in _PLAYERS if size not in sizes or len(decks) == 1]
+        solvable = [size for size in _PLAYERS if not third or size <= MOST_PLAYERS]
+        lacking = [size for size in solvable if size not in sizes or len(decks) == 1]
         if lacking:
             printed_deck = {key: config_keys(MansionConfig())[key] for key in DECK_LETTERS}
             plain = replace(rules, talk=library.talk, **printed_deck)

@@ -16,7 +16,7 @@ from werewolf_models.mansion.game import VILLAGE
 from werewolf_solver._collector import uncollected
 from werewolf_solver._run import Control
 from werewolf_solver.engine.clock import working_seconds
-from werewolf_solver.mansion.equilibrium import ClaimMix, Equilibrium
+from werewolf_solver.mansion.equilibrium import MOST_PLAYERS, ClaimMix, Equilibrium
 from werewolf_solver.mansion.graph.actions import EVERY_ACTION, ONE_GUARD
 from werewolf_solver.mansion.graph.stage import TooWideError
 from werewolf_solver.mansion.graph.tabulation import Tabulation
@@ -27,7 +27,6 @@ from werewolf_solver.mansion.open_sides.subgame import Subgame
 from werewolf_solver.mansion.open_sides.tables import table_files
 from werewolf_solver.mansion.open_sides.trial import Standing, Trial, parts_of
 
-MOST_PLAYERS = 12
 _PURE_TRIALS, _MIXED_TRIALS, _REPEATED_TRIALS, _FRESH_STARTS = 8, 3, 10, 5
 _CHEAP_ENTRIES, _MILD_ENTRIES = 2_000_000, 6_000_000
 _LEAST_GROWTH = 2
