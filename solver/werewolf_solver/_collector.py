@@ -1,8 +1,16 @@
-"""A pause for Python's cycle collector."""
+"""When memory is collected, and when it goes back to the system."""
 
+import ctypes
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def trim() -> None:
+    """Give freed memory back. After a large graph, glibc would keep hundreds of megabytes."""
+    if sys.platform == "linux":
+        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
 
 
 @contextmanager

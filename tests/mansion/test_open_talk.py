@@ -166,7 +166,8 @@ def test_a_deck_too_large_is_refused_with_its_size(initials):
 
 @pytest.mark.parametrize(("fits", "width"), [(True, 0.2), (False, 0.01)])
 def test_every_profile_gets_a_plan_where_memory_is_short(monkeypatch, fits, width):
-    monkeypatch.setattr(open_talk, "_MOST_ENTRIES", 10_000)
+    for name in ("_USUAL", "_IN_TURNS"):
+        monkeypatch.setattr(open_talk, name, getattr(open_talk, name)._replace(entries=10_000))
     monkeypatch.setattr(open_talk.size, "fits", lambda _: fits)
     config = deck("VVSMKWF")
     profiles = open_talk.solve(config, 1e-2, Control())

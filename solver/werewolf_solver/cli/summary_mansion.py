@@ -91,27 +91,31 @@ def _guarantee(config: MansionConfig, result: Mapping[str, Any]) -> list[str]:
         ]
     else:
         text.append("With no Fox, the guarantee is how often the Village wins under perfect play.")
-    advice = [*_claims(result), *_day_one(config, details)]
+    advice = [*_claims(result), *_day_one(config, result)]
     return [*text, "", *advice, ""] if advice else [*text, ""]
 
 
+def _worst(result: Mapping[str, Any]) -> list[str]:
+    """The claims with the least upper bound if the bounds have met, and else the least lower."""
+    end = "upper" if result["converged"] else "lower"
+    return list(min(result["details"]["profiles"], key=lambda entry: entry[end])["claims"])
+
+
 def _claims(result: Mapping[str, Any]) -> Iterator[str]:
-    """Only a profile whose upper bound is the least is known to be the most harmful."""
     profiles, honest = result["details"]["profiles"], result["details"]["honest"]
-    if len(profiles) == 1 or result["village_guarantee"]["upper"] >= 1:
+    bounds, worst = result["village_guarantee"], _worst(result)
+    if len(profiles) == 1 or bounds["upper"] >= 1 or not (result["converged"] or bounds["lower"]):
         return
-    worst = min(profiles, key=lambda entry: entry["upper"])
-    lead = "Most harmful claims" if result["converged"] else "Most harmful claims found"
-    rest = VILLAGER in worst["claims"] and len(set(worst["claims"])) > 1
-    yield f"{lead}: {_false_claims(worst['claims'])}{'; any other liar claims Villager' * rest}."
-    if set(worst["claims"]) != {VILLAGER}:
+    lead = "Most harmful claims" if result["converged"] else "This plan is weakest against"
+    rest = VILLAGER in worst and len(set(worst)) > 1
+    yield f"{lead}: {_false_claims(worst)}{'; any other liar claims Villager' * rest}."
+    if set(worst) != {VILLAGER}:
         yield f"If every liar claims Villager, the guarantee is {between(honest)}."
 
 
-def _day_one(config: MansionConfig, details: Mapping[str, Any]) -> Iterator[str]:
-    worst = min(details["profiles"], key=lambda entry: entry["upper"])["claims"]
-    main: tuple[list[str], ...] = ([], [claim for claim in worst if claim != VILLAGER])
-    openings = [entry for entry in details["opening"] if entry["claims"] in main]
+def _day_one(config: MansionConfig, result: Mapping[str, Any]) -> Iterator[str]:
+    main: tuple[list[str], ...] = ([], [claim for claim in _worst(result) if claim != VILLAGER])
+    openings = [entry for entry in result["details"]["opening"] if entry["claims"] in main]
     if openings:
         names = config.first_night_look or config.opening_night != "none"
         example = ", for one way of naming players" if names else ""

@@ -23,7 +23,7 @@ from werewolf_solver.mansion.abstraction.reply_table import Moves, Outline, writ
 from werewolf_solver.mansion.abstraction.views import VIEW, ViewTabulation
 from werewolf_solver.mansion.bounds import ProfileBounds
 from werewolf_solver.mansion.graph.actions import EVERY_ACTION
-from werewolf_solver.mansion.graph.columns import ranges
+from werewolf_solver.mansion.graph.columns import Piece, ranges
 from werewolf_solver.mansion.graph.graph import Atlas, build
 from werewolf_solver.mansion.graph.learner import ZERO_SUM, Learner
 from werewolf_solver.mansion.graph.opening import Opening
@@ -41,12 +41,17 @@ _CLOSE: Final = 5e-3
 def simple_reply(config: MansionConfig, most_entries: int, control: Control) -> ProfileBounds:
     """The honest profile's upper bound, which is 1 if its graph is too large or the run stops."""
     best, table, atlas = ProfileBounds(honest_profile(config)), ViewTabulation(config), None
+    patterns = bytearray()
+
+    def note_moves(piece: Piece) -> None:
+        patterns.extend(piece.move_facts[:, 0].astype(np.uint32).data)
+
     with suppress(TooWideError):
         if _deals(table.game) <= _MOST_DEALS:
-            atlas = build(Opening(table), EVERY_ACTION, most_entries, control)
+            atlas = build(Opening(table), EVERY_ACTION, most_entries, control, note_moves)
     if atlas is None:
         return best
-    outline, (atlas, moves) = Outline.of(atlas.opening), _tied(atlas)
+    outline, (atlas, moves) = Outline.of(atlas.opening), _tied(atlas, patterns)
     learner = Learner(atlas, ZERO_SUM)
     for _ in range(_MOST_ROUNDS):
         learner.train(_ITERATIONS, control)
@@ -72,10 +77,16 @@ def _deals(game: Mansion) -> int:
     return seatings(unseen, len(unseen))
 
 
-def _tied(atlas: Atlas) -> tuple[Atlas, Moves]:
-    """The graph in which all states with one view share their moves; and each pattern's move."""
+def _tied(atlas: Atlas, later_patterns: bytearray) -> tuple[Atlas, Moves]:
+    """The graph in which all states with one view share their moves; and each pattern's move.
+
+    The patterns are those of what the side knows with each move. Those of START are NOTHING.
+    """
     graph, table = atlas.graph, atlas.opening.table
-    patterns, which = np.unique(atlas.move_patterns, return_inverse=True)
+    by_move = np.pad(
+        np.frombuffer(later_patterns, np.uint32), (len(atlas.first.part.move_default), 0)
+    )
+    patterns, which = np.unique(by_move, return_inverse=True)
     moves, counts = _numbered([table.patterns.wording(p) for p in patterns.tolist()], table.seats)
     tie = np.array([*moves.values()], np.uint32)[which]
 

@@ -1,6 +1,6 @@
 """Building the graph of public states that can follow an opening."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,8 +34,6 @@ class Atlas:
     """The piece of START."""
     places: Indices
     """Each state's place in an order of play."""
-    move_patterns: Indices
-    """Of what a side knows with its move. Those of START are NOTHING."""
 
     def pieces(self, states: Ints) -> Iterator[Piece]:
         """The pieces of some states after START, in their order."""
@@ -47,8 +45,17 @@ class Atlas:
             states = states[len(batch.states) :]
 
 
-def build(opening: Opening, breadth: Breadth, most_entries: int, control: Control) -> Atlas | None:
-    """The graph of an opening, or None if it is too large or the run is stopped."""
+def build(
+    opening: Opening,
+    breadth: Breadth,
+    most_entries: int,
+    control: Control,
+    watch: Callable[[Piece], object] = id,
+) -> Atlas | None:
+    """The graph of an opening, or None if it is too large or the run is stopped.
+
+    `watch` is shown each piece after that of START.
+    """
     if breadth == EVERY_ACTION and _ENTRIES_PER_ACTION * opening.joint_orders > most_entries:
         return None
     table, records = opening.table, new_records(1024, 16384)
@@ -58,10 +65,9 @@ def build(opening: Opening, breadth: Breadth, most_entries: int, control: Contro
     end = Piece.of(nothing | {"state_worlds": [table.sides + 1]}, table.sides)
     records, first = opening.piece(records)
     # These grow in place. Pieces that are kept and then joined take twice the memory.
-    columns = [
-        bytearray(a.tobytes() + b.tobytes()) for a, b in zip(end.part, first.part, strict=True)
-    ]
-    moves = bytearray(np.zeros(len(first.part.move_default), np.uint32).data)
+    columns = {name: bytearray() for name in Graph._fields}
+    _append(columns, end)
+    _append(columns, first)
     done, entries = START + 1, 0
     while done < records.size[0]:
         if control.stopped or entries > most_entries:
@@ -73,19 +79,23 @@ def build(opening: Opening, breadth: Breadth, most_entries: int, control: Contro
         except (TooWideError, TimeoutError):
             return None
         records, piece = expanded(rules, records, batch)
-        for column, part in zip(columns, piece.part, strict=True):
-            column += part.tobytes()
-        moves += piece.move_facts[:, 0].astype(np.uint32).data
+        _append(columns, piece)
+        watch(piece)
         done, entries = done + len(piece.part.state_worlds), entries + len(piece.part.entry_joint)
     joined: dict[str, Any] = {
-        name: np.frombuffer(columns.pop(0), like.dtype).reshape(-1, *like.shape[1:])
+        name: np.frombuffer(columns.pop(name), like.dtype).reshape(-1, *like.shape[1:])
         for name, like in end.part._asdict().items()
     }
     joined.update((name, ranges(joined[name])) for name in RANGES)
     graph = Graph(**joined)
     places = np.empty(done, np.uint32)
     _place(graph, np.bincount(graph.branch_child, minlength=done), np.empty(done, np.int64), places)
-    return Atlas(graph, opening, breadth, records, first, places, np.frombuffer(moves, np.uint32))
+    return Atlas(graph, opening, breadth, records, first, places)
+
+
+def _append(columns: dict[str, bytearray], piece: Piece) -> None:
+    for name, column in columns.items():
+        column += getattr(piece.part, name).tobytes()
 
 
 @lean

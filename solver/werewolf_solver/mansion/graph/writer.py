@@ -35,6 +35,7 @@ def write(strategy: Strategy, table: StepTable) -> None:
     """Add a strategy's `start` rows, and every step that it can reach."""
     writer = _Writer(strategy, table)
     table.start += writer.village_start() if strategy.side == VILLAGE else writer.liar_start()
+    vars(writer).clear()  # Its caches refer back to it, and are larger than the table.
 
 
 def first_actions(plan: Strategy) -> Iterator[tuple[Position, Facts, float | Fraction]]:

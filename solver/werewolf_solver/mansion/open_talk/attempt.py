@@ -54,6 +54,8 @@ class Aim(NamedTuple):
     tolerance: float
     room: int = MOST_ENTRIES
     """For the entries of a broader graph."""
+    hasty_below: int = 0
+    """A graph of fewer entries is given up after two rounds, if they leave it short."""
 
     @property
     def goal(self) -> float:
@@ -167,7 +169,7 @@ class Attempt:
             self.upper = min(1.0, best.value)
             self.reply = Strategy(judge.atlas, judge.nodes, ADVERSARY, play.reply)
         closed = best.value - secured < aim.tolerance
-        short = self.rounds > 1 and min(best.value, self._prospect()) < aim.needed
+        short = self.rounds > 1 and min(best.value, self._prospect(aim)) < aim.needed
         if (closed or short) and self._broaden(aim.room, control):
             return
         responses.append((best, best.value - float(floor[0])))
@@ -184,11 +186,11 @@ class Attempt:
                 learner.restart()
             learner.remember(responses, min(wanted, most))
 
-    def _prospect(self) -> float:
+    def _prospect(self, aim: Aim) -> float:
         """A guess at what more rounds on this graph can secure."""
-        if len(self._secured) < 5:
-            return 1.0
         best = max(self._secured)
+        if len(self._secured) < 5:
+            return best if len(self._secured) > 1 and self.entries < aim.hasty_below else 1.0
         return best + _PATIENCE * (best - max(self._secured[:-3]))
 
     def _take_whole(self, control: Control) -> None:
@@ -206,8 +208,12 @@ class Attempt:
         room = min(room, _MOST_WITH_SECRETS if secrets else MOST_ENTRIES)
         if self._broader and _LEAST_GROWTH * built <= room:
             table, breadth = self._broader.pop(0)
-            with suppress(TooWideError):
-                atlas = build(self._opening(table), breadth, room, control)
+            kept = self.plan and self.plan.atlas
+            if kept and (kept.opening.table, kept.breadth) == (table, breadth):
+                atlas = kept  # It was released.
+            else:
+                with suppress(TooWideError):
+                    atlas = build(self._opening(table), breadth, room, control)
         if atlas is None:
             self._broader = []
             return False

@@ -11,11 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
 from operator import attrgetter
+from typing import NamedTuple
 
 from werewolf_models.config import MansionConfig
 from werewolf_models.mansion.deck import cards, claim_profiles, honest_profile
 from werewolf_models.mansion.game import Mansion
-from werewolf_solver._collector import uncollected
+from werewolf_solver._collector import trim, uncollected
 from werewolf_solver._run import Control
 from werewolf_solver.mansion.abstraction.muted import MutedGames
 from werewolf_solver.mansion.abstraction.reply import simple_reply
@@ -34,16 +35,27 @@ _AHEAD = 0.005
 _ROUNDING = 1e-14
 _PROOF_ROOM = 1e-7
 """A proof needs each plan to stay above the upper bound, or else to keep all moves that count."""
-_MOST_WORK = 1.6e10
-"""Entries times iterations of the busier thread, after which a run without a time limit ends. With
-its tables, that is within ten minutes."""
-_MOST_ENTRIES = 40_000_000
-"""Of all profiles that are still in training: under 4 GiB."""
-_MOST_AT_ONCE = 30_000_000
-"""Of the profiles that share a round."""
 _UNBUILT_ENTRIES, _FIRST_GRAPH = 500_000, 15_000_000
 """What a profile with no graph yet is likely to need, and the room that is cleared for it."""
 _HONEST_ROUNDS, _ROUGH_ROUNDS, _ROUGH = 12, 8, 0.005
+
+
+class _Budget(NamedTuple):
+    """What keeps a run and its tables within ten minutes and 4 GiB."""
+
+    work: float
+    """Entries times iterations of the busier thread, which ends a run without a time limit."""
+    entries: int
+    """Of all profiles that are still in training."""
+    at_once: int
+    """Of the profiles that share a round."""
+    hasty_below: int = 0
+
+
+_USUAL = _Budget(1.6e10, 40_000_000, 30_000_000)
+_IN_TURNS = _Budget(1.2e10, 28_000_000, 12_000_000, 4_000_000)
+"""On a very large deck, the graphs of the plans that rest and the tables take more. To hear more
+reports then gains far more than further rounds do."""
 
 
 def solve(
@@ -148,12 +160,13 @@ def improve(
         for _ in range(rounds):
             if attempt.is_open(goal, tolerance) and not control.stopped:
                 target = min(goal, attempt.upper) - tolerance
-                attempt.advance(Aim(target, min(target, rivals), tolerance, room), control)
-            if attempt.entries > at_once // _THREADS // 2:
+                aim = Aim(target, min(target, rivals), tolerance, room, budget.hasty_below)
+                attempt.advance(aim, control)
+            if attempt.entries > budget.at_once // 4:
                 break  # It has moved to a large graph, which may not fit beside the other.
         return attempt.work - before
 
-    work, at_once = 0, _MOST_AT_ONCE // (2 if in_turns else 1)
+    work, budget = 0, _IN_TURNS if in_turns else _USUAL
     with ThreadPoolExecutor(_THREADS) as threads:
         while True:
             lower, upper = min(a.lower for a in every), min(a.upper for a in every)
@@ -170,33 +183,39 @@ def improve(
                     attempt.release()
             if upper - lower <= tolerance and all(attempt.has_plan for attempt in waiting):
                 break
-            if not waiting or control.stopped or (control.time_limit is None and work > _MOST_WORK):
+            if (
+                not waiting
+                or control.stopped
+                or (control.time_limit is None and work > budget.work)
+            ):
                 break
             waiting.sort(key=attrgetter("has_plan", "lower"))
             whole = [attempt for attempt in waiting if attempt.gives_upper_bounds]
             second = whole[:1] if waiting[0].has_plan else []  # Until then the lower bound is 0.
             batch = list(dict.fromkeys([waiting[0], *second, *waiting]))[:_THREADS]
-            if sum(attempt.entries for attempt in batch) > at_once:
+            if sum(a.entries or _FIRST_GRAPH * a.has_plan for a in batch) > budget.at_once:
                 del batch[1:]
             if in_turns or not waiting[0].has_plan:
-                _make_room(every, batch)
-            elif sum(attempt.entries for attempt in every) > _MOST_ENTRIES:
+                _make_room(every, batch, budget.entries)
+            elif sum(attempt.entries for attempt in every) > budget.entries:
                 break
             largest = max(attempt.entries or _UNBUILT_ENTRIES for attempt in batch)
+            if largest > budget.at_once // 4:
+                trim()
             rounds = [min(4, largest // a.entries) if a.entries else 1 for a in batch]
             rivals = whole[0].lower if whole else 1.0
-            room = _MOST_ENTRIES - sum(attempt.entries for attempt in every)
+            room = budget.entries - sum(attempt.entries for attempt in every)
             room = max(room, _FIRST_GRAPH) if in_turns else room
             a_turn = partial(advance, goal=goal, rivals=rivals, room=room)
             work += max(threads.map(a_turn, batch, rounds))
         list(threads.map(lambda attempt: _finish(attempt, lower, upper, tolerance, exact), every))
 
 
-def _make_room(every: Sequence[Work], batch: Sequence[Work]) -> None:
+def _make_room(every: Sequence[Work], batch: Sequence[Work], most: int) -> None:
     """Take the profiles that are furthest ahead out of training, until the batch has room."""
     wanted = _FIRST_GRAPH * sum(not attempt.entries for attempt in batch)
     for attempt in sorted(every, key=attrgetter("lower"), reverse=True):
-        if attempt not in batch and sum(one.entries for one in every) + wanted > _MOST_ENTRIES:
+        if attempt not in batch and sum(one.entries for one in every) + wanted > most:
             attempt.release()
 
 
@@ -205,6 +224,8 @@ def _finish(attempt: Work, lower: float, upper: float, tolerance: float, exact: 
     attempt.release()
     own = _room(attempt.upper - attempt.lower, tolerance)
     shared = min(_room(upper - lower, tolerance), _MOST_THINNING)
+    if upper - lower > tolerance and attempt.lower > lower:
+        shared = 0.0  # The profile that is named as the most harmful stays the lowest.
     least = max(attempt.lower - own, lower - shared) - _ROUNDING
     if exact:
         least = max(least, min(upper + _PROOF_ROOM, attempt.lower - _PROOF_ROOM))
