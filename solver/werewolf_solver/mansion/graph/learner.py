@@ -51,6 +51,13 @@ class Response(NamedTuple):
 
     value: float
     search: search.Search
+    allowance: int = 0
+    """What the search started with."""
+
+    @property
+    def opened(self) -> int:
+        """How many beliefs it has searched so far."""
+        return self.allowance - int(self.search.allowance[0])
 
     @property
     def searched(self) -> Ints:
@@ -95,8 +102,9 @@ class Judge:
         """
         searched = self._search(side, play, self.expected(side, play) if floor is None else floor)
         searched.allowance[0] //= 8 if rough else 1
+        allowance = int(searched.allowance[0])
         value = search.best_response(self.atlas.graph, self.nodes, searched, 0, 0)
-        return Response(value, searched)
+        return Response(value, searched, allowance)
 
     def respond_by_claim(
         self, side: int, play: Strategies, floor: Floats, control: Control

@@ -7,7 +7,7 @@ some twins, the table does to each by lot, and then changes the letters to make 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -67,14 +67,16 @@ class _Writer:
         self._hear = cache(self._hear_outcome)
         self._hear_village = cache(self._hear_action)
         self._mixes = cache(self._list_mixes)
-        self._header = cache(self._read_header)
+        # A state's clones share these.
+        self._state = self._nodes.state.item
+        self._header = cache(partial(states.header_of, strategy.atlas.records))
         self._kinds, self._rows = cache(self._list_kinds), cache(self._read_rows)
-        self._links = cache(self._read_links)
+        self._links, self._echoes = cache(self._read_links), cache(self._list_echoes)
 
     def village_start(self) -> Iterator[Case]:
         """A row for each pattern of claims."""
         seats = self._rules.seats
-        for branch, (pattern, colouring, order) in enumerate(self._rows("branch", 0)):
+        for branch, (pattern, colouring, order) in enumerate(self._rows("branch", states.START)):
             row = self._follow(0, branch, unpacked(order, seats), ()).row(seats)
             yield Case(self._facts(pattern, colouring, seats), (row,))
 
@@ -105,18 +107,15 @@ class _Writer:
                 exits = [SILENCE]
                 if pattern in self._opening.heard:
                     branch = self._opening.heard.index(pattern)
-                    order = unpacked(self._rows("branch", 0)[branch][2], seats)
+                    order = unpacked(self._rows("branch", states.START)[branch][2], seats)
                     onward = self._follow(0, branch, order, ())
                     exits = [onward.after(order_of(colouring)) for colouring in colourings]
                 for image in reseatings(twins_of(own), colourings[0]):
                     heard[_moved(facts, image)] = tuple([to.after(image) for to in exits])
         return listening(self._table, seats, heard, otherwise_silent=True)
 
-    def _read_rows(self, kind: str, node: int) -> list[list[int]]:
-        return self._meaning.rows(f"{kind}_facts", self._nodes.state.item(node))
-
-    def _read_header(self, node: int) -> list[int]:
-        return states.header_of(self._strategy.atlas.records, self._nodes.state.item(node))
+    def _read_rows(self, kind: str, state: int) -> list[list[int]]:
+        return self._meaning.rows(f"{kind}_facts", state)
 
     def _find_images(
         self, pattern: int, colouring: int, twins: int, seats: int
@@ -129,20 +128,21 @@ class _Writer:
         """The way from a node along a branch, whose `order` may run on past the living."""
         at = self._nodes.branches.item(node) + branch
         child = self._nodes.child.item(at)
-        if not self._meaning.live.branches[at] or self._nodes.state[child] == states.END:
+        if not self._meaning.live.branches[at] or self._state(child) == states.END:
             return SILENCE
-        order = order[: self._header(child)[states.SEATS]]
+        order = order[: self._header(self._state(child))[states.SEATS]]
         notes = tuple([order.index(seat) for seat in notes if seat in order])
         return self._enter(child, notes).after(order)
 
     def _write_node(self, node: int, notes: Notes) -> Exit:
         if self._side != VILLAGE:
             return self._write_moves(node, notes)
-        seats, twins, pattern, colouring, *_ = self._header(node)
+        state = self._state(node)
+        seats, twins, pattern, colouring, *_ = self._header(state)
         if pattern == NOTHING:
             return self._hear(node, 0, notes)
         public, first, rows = self._public(pattern, colouring), self._nodes.actions.item(node), []
-        for action, seated in enumerate(self._rows("action", node)):
+        for action, seated in enumerate(self._rows("action", state)):
             if chance := self._strategy.chances.item(first + action):
                 images, onward = (
                     self._images(*seated, twins, seats),
@@ -156,12 +156,8 @@ class _Writer:
 
     def _list_mixes(self, node: int) -> dict[Notes, dict[Facts, Mix]]:
         """By the side's notes and what else it knows, the chance of each of its moves."""
-        graph, state, first = (
-            self._graph,
-            self._nodes.state.item(node),
-            self._nodes.moves.item(node),
-        )
-        (seats, twins, *_), moves = self._header(node), self._rows("move", node)
+        graph, state, first = self._graph, self._state(node), self._nodes.moves.item(node)
+        (seats, twins, *_), moves = self._header(state), self._rows("move", state)
         infosets = slice(*graph.state_infosets[state : state + 2].tolist())
         starts = graph.infoset_moves[infosets.start : infosets.stop + 1].tolist()
         mixes: dict[Notes, dict[Facts, Mix]] = defaultdict(lambda: defaultdict(dict))
@@ -184,12 +180,13 @@ class _Writer:
 
     def _write_moves(self, node: int, notes: Notes) -> Exit:
         """A step for the moves of a side other than the Village, if it has any here."""
-        mixes, seats = self._mixes(node)[notes], self._header(node)[states.SEATS]
+        state = self._state(node)
+        mixes, seats = self._mixes(node)[notes], self._header(state)[states.SEATS]
         moving = sorted((when for when, mix in mixes.items() if () not in mix), key=len)
         if not moving:
             return self._hear_village(node, notes, (), frozenset()) if mixes else SILENCE
         shown = {fact.kind for when in moving for fact in when}
-        aloud = self._kinds(node).intersection(shown)
+        aloud = self._kinds(state).intersection(shown)
         cases = []
         for when in reversed(moving):
             announced, rows = tuple([fact for fact in when if fact.kind in aloud]), []
@@ -210,10 +207,11 @@ class _Writer:
         self, node: int, notes: Notes, announced: Facts, aloud: frozenset[str]
     ) -> Exit:
         """The way on by the Village's action, of which the facts of some kinds are known."""
-        seats, twins, *_ = self._header(node)
+        state = self._state(node)
+        seats, twins, *_ = self._header(state)
         heard: dict[Facts, Exits] = defaultdict(tuple)
-        for action, seated in enumerate(self._rows("action", node)):
-            echoes = self._echoes(node, action)
+        for action, seated in enumerate(self._rows("action", state)):
+            echoes = self._echoes(state, action)
             for facts, image in self._images(*seated, twins, seats):
                 if announced == tuple([fact for fact in facts if fact.kind in aloud]):
                     onward = self._hear(node, action, tuple(map(image.index, notes)))
@@ -222,45 +220,46 @@ class _Writer:
                         heard[tuple(sorted(rest + _moved(echo, image)))] += (onward.after(image),)
         return listening(self._table, seats, heard, otherwise_silent=True)
 
-    def _list_kinds(self, node: int) -> frozenset[str]:
-        """The kinds of fact in a node's actions."""
-        seats = self._header(node)[states.SEATS]
-        actions = (self._facts(*seated, seats) for seated in self._rows("action", node))
+    def _list_kinds(self, state: int) -> frozenset[str]:
+        """The kinds of fact in a state's actions."""
+        seats = self._header(state)[states.SEATS]
+        actions = (self._facts(*seated, seats) for seated in self._rows("action", state))
         return frozenset([fact.kind for facts in actions for fact in facts])
 
-    def _echoes(self, node: int, action: int) -> list[Facts]:
+    def _list_echoes(self, state: int, action: int) -> list[Facts]:
         """No facts, and those of each outcome that could pass for another action.
 
         A challenge can end in an accusation, and must not be taken for one that came without it.
         """
-        (seats, twins, *_), kinds = self._header(node), self._kinds(node)
-        twins = _twins_left(twins, self._rows("action", node)[action][1], seats)
-        branches, echoes = self._rows("branch", node), dict[Facts, None]({(): None})
-        for pattern, colouring, _ in map(branches.__getitem__, self._links(node)[action]):
+        (seats, twins, *_), kinds = self._header(state), self._kinds(state)
+        twins = _twins_left(twins, self._rows("action", state)[action][1], seats)
+        branches, echoes = self._rows("branch", state), dict[Facts, None]({(): None})
+        for pattern, colouring, _ in map(branches.__getitem__, self._links(state)[action]):
             for facts, _ in self._images(pattern, colouring, twins, seats) if pattern >= 0 else ():
                 echoes[tuple([fact for fact in facts if fact.kind in kinds])] = None
         return list(echoes)
 
-    def _read_links(self, node: int) -> list[list[int]]:
+    def _read_links(self, state: int) -> list[list[int]]:
         """The branches of each action."""
-        graph, state = self._graph, self._nodes.state.item(node)
+        graph = self._graph
         first, end = graph.state_actions[state : state + 2].tolist()
         starts = graph.action_links[first : end + 1].tolist()
         return [graph.link_branch[low:high].tolist() for low, high in pairwise(starts)]
 
     def _hear_outcome(self, node: int, action: int, notes: Notes) -> Exit:
         """The way on from an action, by what is observed."""
-        (seats, twins, *_), branches = self._header(node), self._rows("branch", node)
-        twins = _twins_left(twins, self._rows("action", node)[action][1], seats)
+        state = self._state(node)
+        (seats, twins, *_), branches = self._header(state), self._rows("branch", state)
+        twins = _twins_left(twins, self._rows("action", state)[action][1], seats)
         heard: dict[Facts, Exits] = defaultdict(tuple)
         lost: list[Facts] = []
         deaths = False
-        for branch in self._links(node)[action]:
+        for branch in self._links(state)[action]:
             pattern, colouring, order = branches[branch]
             at = self._nodes.branches.item(node) + branch
             if pattern < 0:
                 continue
-            left, still_twins, *_ = self._header(self._nodes.child.item(at))
+            left, still_twins, *_ = self._header(self._state(self._nodes.child.item(at)))
             deaths |= left < seats
             # Where twins are told apart for no public reason, the lot must say which is which.
             parted = 0 if still_twins else _twins_left(twins, colouring, seats)
@@ -274,14 +273,16 @@ class _Writer:
                 else:
                     lost.append(facts)
         read = {}
-        for owner, pattern, colouring, *read_as in self._rows("reading", node):
+        for owner, pattern, colouring, *read_as in self._rows("reading", state):
             if owner == action and read_as[0] < 0:
                 lost.append(self._facts(pattern, colouring, seats))
             elif owner == action and self._side == VILLAGE:
                 exits = heard.get(self._facts(*read_as, seats))
                 if exits:
                     read[self._facts(pattern, colouring, seats)] = exits
-        if deaths or (lost and self._side != VILLAGE and self._header(node)[states.PUBLIC_PATTERN]):
+        if deaths or (
+            lost and self._side != VILLAGE and self._header(state)[states.PUBLIC_PATTERN]
+        ):
             heard |= dict.fromkeys(lost, (SILENCE,))
             return listening(self._table, seats, heard | read, otherwise_silent=True)
         return listening(self._table, seats, _shortened(read, heard), otherwise_silent=False)

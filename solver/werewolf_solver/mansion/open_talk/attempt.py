@@ -13,8 +13,9 @@ from werewolf_solver._run import Control
 from werewolf_solver.engine.form import Floats
 from werewolf_solver.mansion.bounds import Profile, ProfileBounds
 from werewolf_solver.mansion.graph.actions import EVERY_ACTION, NARROWEST
-from werewolf_solver.mansion.graph.graph import build
-from werewolf_solver.mansion.graph.learner import ADVERSARY, ZERO_SUM, Judge, Learner
+from werewolf_solver.mansion.graph.columns import Piece
+from werewolf_solver.mansion.graph.graph import Atlas, build
+from werewolf_solver.mansion.graph.learner import ADVERSARY, ZERO_SUM, Judge, Learner, Response
 from werewolf_solver.mansion.graph.lookup import Breadth
 from werewolf_solver.mansion.graph.nodes import Strategies, Strategy
 from werewolf_solver.mansion.graph.opening import Opening
@@ -34,8 +35,9 @@ _FAINT = 1e-3
 """Moves this much less likely than the likeliest are noise, and would only slow the search."""
 _LEAST_REACH = 1e-2
 """After a graph's first round, the nodes that the plan reaches less often than this rest."""
-_MEASURING = 20
-"""The rest of a round costs about as much as so many iterations on the whole graph."""
+_MEASURING, _BUILDING, _SEARCHING = 20, 60, 300
+"""The work of the rest of a round and of building a graph, by entry, and of searching a belief.
+Training one entry once is the unit."""
 _PATIENCE = 3
 """A breadth is given up if it falls short of so many times what its last three rounds gained."""
 _SETBACK = 0.03
@@ -143,6 +145,13 @@ class Attempt:
         if (learner := self._learner) is None:
             self._stuck = True
             return
+        searches: list[Response] = []
+        self._round(learner, aim, searches, control)
+        self.work += _SEARCHING * sum(one.opened for one in searches)
+
+    def _round(
+        self, learner: Learner, aim: Aim, searches: list[Response], control: Control
+    ) -> None:
         iterations = (_ITERATIONS + _MORE_ITERATIONS * self.rounds) * (2 if self._secured else 1)
         trained = learner.train(iterations, control)
         self.rounds += 1
@@ -155,7 +164,7 @@ class Attempt:
             secured = 0.0 + float(floor[0])
         else:
             floor = judge.expected(VILLAGE, play)
-            harm = judge.respond(ADVERSARY, play, -floor)
+            searches.append(harm := judge.respond(ADVERSARY, play, -floor))
             secured, responses = 0.0 - harm.value, [(harm, harm.value + float(floor[0]))]
         self._secured.append(secured)
         if secured > self.lower or self.plan is None:
@@ -164,7 +173,7 @@ class Attempt:
         if self.lower >= min(aim.target, self.upper - aim.tolerance):
             return
         whole = learner.atlas.breadth == EVERY_ACTION
-        best = judge.respond(VILLAGE, play, floor, rough=not whole)
+        searches.append(best := judge.respond(VILLAGE, play, floor, rough=not whole))
         if whole and (best.value < self.upper or self.reply is None):
             self.upper = min(1.0, best.value)
             self.reply = Strategy(judge.atlas, judge.nodes, ADVERSARY, play.reply)
@@ -197,7 +206,7 @@ class Attempt:
         """Go straight on to the whole graph, if it is small."""
         whole = None
         if self.entries < _SMALL_ENTRIES and self._broader[0][0] is self.table:
-            whole = build(self._opening(self.table), EVERY_ACTION, 30 * _SMALL_ENTRIES, control)
+            whole = self._build(self.table, EVERY_ACTION, 30 * _SMALL_ENTRIES, control)
         if whole is not None:
             self._learner, self._secured, self._broader = Learner(whole, ZERO_SUM), [], []
 
@@ -208,17 +217,26 @@ class Attempt:
         room = min(room, _MOST_WITH_SECRETS if secrets else MOST_ENTRIES)
         if self._broader and _LEAST_GROWTH * built <= room:
             table, breadth = self._broader.pop(0)
-            kept = self.plan and self.plan.atlas
-            if kept and (kept.opening.table, kept.breadth) == (table, breadth):
-                atlas = kept  # It was released.
-            else:
-                with suppress(TooWideError):
-                    atlas = build(self._opening(table), breadth, room, control)
+            with suppress(TooWideError):
+                atlas = self._build(table, breadth, room, control)
         if atlas is None:
             self._broader = []
             return False
         self._learner, self._secured = Learner(atlas, ZERO_SUM), []
         return True
+
+    def _build(
+        self, table: Tabulation, breadth: Breadth, room: int, control: Control
+    ) -> Atlas | None:
+        """A graph, if it fits. After a `release`, the plan may still hold it."""
+        kept = self.plan.atlas if self.plan else None
+        if kept and (kept.opening.table, kept.breadth) == (table, breadth):
+            return kept
+
+        def count(piece: Piece) -> None:
+            self.work += _BUILDING * len(piece.part.entry_joint)
+
+        return build(self._opening(table), breadth, room, control, count)
 
     def thin(self, least: float) -> None:
         """Trade what the plan secures above `least` for a shorter table."""

@@ -44,7 +44,7 @@ class _Budget(NamedTuple):
     """What keeps a run and its tables within ten minutes and 4 GiB."""
 
     work: float
-    """Entries times iterations of the busier thread, which ends a run without a time limit."""
+    """Of the busier thread, as an `Attempt` counts it. It ends a run without a time limit."""
     entries: int
     """Of all profiles that are still in training."""
     at_once: int
@@ -52,8 +52,8 @@ class _Budget(NamedTuple):
     hasty_below: int = 0
 
 
-_USUAL = _Budget(1.6e10, 40_000_000, 30_000_000)
-_IN_TURNS = _Budget(1.2e10, 28_000_000, 12_000_000, 4_000_000)
+_USUAL = _Budget(2e10, 40_000_000, 30_000_000)
+_IN_TURNS = _Budget(1.4e10, 28_000_000, 12_000_000, 4_000_000)
 """On a very large deck, the graphs of the plans that rest and the tables take more. To hear more
 reports then gains far more than further rounds do."""
 
