@@ -98,7 +98,7 @@ def _tied(atlas: Atlas, later_patterns: bytearray) -> tuple[Atlas, Moves]:
     tied = graph._replace(
         state_infosets=ranges(np.pad([len(counts)], (0, len(atlas.places) - 1))),
         infoset_moves=ranges(np.array(counts)),
-        infoset_side=np.ones(len(counts), np.uint32),
+        infoset_side=np.ones(len(counts), np.uint8),
         move_default=np.ones(sum(counts), np.uint32),
         joint_moves=tie[played].reshape(-1, 1),
         joint_share=graph.joint_share * weight[played],

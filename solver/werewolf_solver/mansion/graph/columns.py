@@ -46,7 +46,7 @@ class Graph(NamedTuple):
     joint_sights: Indices
     """For each side, a number that is equal where that side cannot tell two joint moves apart."""
     infoset_moves: Indices
-    infoset_side: Indices
+    infoset_side: NDArray[np.uint8]
     move_default: Indices
     """Each move's weight in the side's default play, which is where training starts."""
 
@@ -96,7 +96,7 @@ def layout(name: str, sides: int) -> tuple[tuple[int, ...], type]:
         return ({"branch_facts": 3, "reading_facts": 5}.get(name, 2),), np.int64
     if name in ("joint_moves", "joint_sights"):
         return (sides,), np.uint32
-    return (), float if name == "joint_share" else np.uint32
+    return (), {"joint_share": float, "infoset_side": np.uint8}.get(name, np.uint32)
 
 
 def ranges(sizes: NDArray[Any]) -> Indices:

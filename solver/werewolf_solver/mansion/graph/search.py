@@ -88,6 +88,7 @@ def new_search(
             *(graph.state_actions, graph.infoset_moves[graph.state_infosets]),
         )
     )
+    assert side == VILLAGE or len(graph.joint_sights) or not len(graph.joint_world)
     choices = actions if side == VILLAGE else max(moves, int(graph.joint_sights.max(initial=0)) + 1)
     return Search(
         *(side, play, ceiling, floor),

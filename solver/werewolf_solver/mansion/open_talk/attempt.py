@@ -111,6 +111,11 @@ class Attempt:
         return 0 if self._learner is None else self._learner.entries
 
     @property
+    def _built(self) -> int:
+        """The entries of the graph itself, without clones."""
+        return 0 if self._learner is None else len(self._learner.atlas.graph.entry_joint)
+
+    @property
     def gives_upper_bounds(self) -> bool:
         """Whether it is training on the whole graph, or on the narrowest with that one next."""
         breadth = self._learner and self._learner.atlas.breadth
@@ -199,7 +204,7 @@ class Attempt:
         """A guess at what more rounds on this graph can secure."""
         best = max(self._secured)
         if len(self._secured) < 5:
-            return best if len(self._secured) > 1 and self.entries < aim.hasty_below else 1.0
+            return best if len(self._secured) > 1 and self._built < aim.hasty_below else 1.0
         return best + _PATIENCE * (best - max(self._secured[:-3]))
 
     def _take_whole(self, control: Control) -> None:
@@ -212,10 +217,9 @@ class Attempt:
 
     def _broaden(self, room: int, control: Control) -> bool:
         """Start afresh on the next broader graph. False if there is none that fits."""
-        atlas, built = None, len(self._learner.atlas.graph.entry_joint) if self._learner else 0
-        secrets = len(self._broader) == 1 and not self.table.game.informed
+        atlas, secrets = None, len(self._broader) == 1 and not self.table.game.informed
         room = min(room, _MOST_WITH_SECRETS if secrets else MOST_ENTRIES)
-        if self._broader and _LEAST_GROWTH * built <= room:
+        if self._broader and _LEAST_GROWTH * self._built <= room:
             table, breadth = self._broader.pop(0)
             with suppress(TooWideError):
                 atlas = self._build(table, breadth, room, control)
@@ -236,7 +240,11 @@ class Attempt:
         def count(piece: Piece) -> None:
             self.work += _BUILDING * len(piece.part.entry_joint)
 
-        return build(self._opening(table), breadth, room, control, count)
+        atlas = build(self._opening(table), breadth, room, control, count)
+        if atlas and table.game.informed:  # Such an adversary never has to search over beliefs.
+            unseen = atlas.graph._replace(joint_sights=atlas.graph.joint_sights[:0].copy())
+            return replace(atlas, graph=unseen)
+        return atlas
 
     def thin(self, least: float) -> None:
         """Trade what the plan secures above `least` for a shorter table."""

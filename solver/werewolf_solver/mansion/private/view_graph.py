@@ -97,7 +97,7 @@ def _laid_out(
         joint_moves=np.empty((joints, 1), np.uint32),
         joint_sights=np.zeros((1, 1), np.uint32),
         infoset_moves=np.concatenate([[0], len(claims) + first_moves]).astype(np.uint32),
-        infoset_side=np.full(len(first_moves), ADVERSARY, np.uint32),
+        infoset_side=np.full(len(first_moves), ADVERSARY, np.uint8),
         move_default=np.ones(len(claims) + len(rows), np.uint32),
     )
     made.joint_share[:count] = [start.chance for start in starts]
