@@ -11,6 +11,7 @@ from mansion_decks import deck
 from werewolf_models.config import config_keys
 from werewolf_solver import solve, verify_result
 from werewolf_solver.formats.step_table import StepTable
+from werewolf_solver.verify.mansion import stated
 from werewolf_solver.verify.mansion.refute import Response, surprise
 from werewolf_solver.verify.mansion.tables import Tables, read_tables
 
@@ -67,6 +68,24 @@ def test_a_raised_lower_bound_is_refuted(forged):
 def test_a_lowered_upper_bound_is_refuted(forged):
     claims = failures(forged(lower=0.0, upper=0.01))
     assert any("no plan wins more than 0.01 (refuted" in claim for claim in claims)
+
+
+def test_replays_give_up_where_the_claims_are_too_many_to_list():
+    config = deck("V" * 12 + "SMWWWWWX", opening_night="look")
+    tables = Tables(config, [StepTable(), StepTable()])
+    assert Response(tables.game, tables.books, 1).practise().refutation(0.0) is None
+
+
+def test_the_limit_grows_with_the_plan(tmp_path, monkeypatch):
+    solve("mansion5", out=tmp_path)
+    monkeypatch.setattr(stated, "WORK_LIMIT", 10)
+
+    def lower_bound_checked():
+        return verify_result(tmp_path).checks[0].passed
+
+    assert lower_bound_checked() is None
+    monkeypatch.setattr(stated, "ROWS_PER_LIMIT", 1e-6)
+    assert lower_bound_checked() is True
 
 
 def test_a_hidden_gain_is_refuted(tmp_path):

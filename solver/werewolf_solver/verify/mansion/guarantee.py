@@ -104,7 +104,7 @@ def _lower_bounds(
 ) -> list[Check]:
     """The real adversary is searched only under claims where the quick floor falls short."""
     claim = "against every claim, attack and lie, the Village's table wins"
-    work = Work(max(limit, stated.WORK_LIMIT))
+    work = Work(max(limit, stated.WORK_LIMIT * max(1, tables.plan_rows / stated.ROWS_PER_LIMIT)))
     adversary, secured = tables.responder(ADVERSARY, work), []
     floors: list[Number] = []
     for at, (profile, (listed, _)) in enumerate(profiles.items()):

@@ -15,10 +15,11 @@ from typing import Final
 from werewolf_models.mansion.default import default_actions
 from werewolf_models.mansion.facts import NOBODY, Facts
 from werewolf_models.mansion.game import VILLAGE, Mansion
-from werewolf_models.mansion.position import Position
+from werewolf_models.mansion.position import Phase, Position
 from werewolf_solver.formats.following.book import Book, Number
 from werewolf_solver.verify.mansion.opening import ADVERSARY
 from werewolf_solver.verify.mansion.replay import Player, Reader, play
+from werewolf_solver.verify.mansion.work import OutOfWorkError, Work
 
 FALSE_ALARM: Final = 1e-12
 """The most chance that one look at the wins refutes a true bound."""
@@ -28,6 +29,8 @@ _LOOKS: Final = (100, 200, 400, 800, 1600, 3200, 6400)
 _PRACTICE_GAMES: Final = 1500
 _STEP_SIZE: Final = 0.2
 _MOVES_WEIGHED: Final = 16
+_MOST_CLAIMS: Final = 5_000_000
+"""That practice may list, and all tests. A large deck can have a hundred thousand in each game."""
 
 _BY_TABLE: Final = "the side's own table makes this move"
 _BY_DEFAULT: Final = "the default play makes this move"
@@ -54,15 +57,18 @@ class Response:
 
     def __init__(self, game: Mansion, books: Mapping[int, Book], side: int) -> None:
         self._game, self._books, self._side = game, books, side
-        self._dice = random.Random(side)
+        self._dice, self._testing = random.Random(side), Work(_MOST_CLAIMS)
         self._weights: dict[Hashable, float] = defaultdict(float, {_BY_TABLE: 2, _BY_DEFAULT: 1})
 
     def practise(self) -> "Response":
         """Learn from a fixed number of games."""
-        wins = 0
+        wins, work = 0, Work(_MOST_CLAIMS)
         for games in range(_PRACTICE_GAMES):
             gradient: dict[Hashable, float] = defaultdict(float)
-            won = self._wins(None, gradient)
+            try:
+                won = self._wins(None, work, gradient)
+            except OutOfWorkError:
+                break
             advantage = won - (wins + 1) / (games + 2)
             for feature, slope in gradient.items():
                 self._weights[feature] += _STEP_SIZE * advantage * slope
@@ -76,7 +82,10 @@ class Response:
         """
         needed, wins, played = -math.log(FALSE_ALARM), 0, 0
         for games in _LOOKS:
-            wins += sum(self._wins(first) for _ in range(games - played))
+            try:
+                wins += sum(self._wins(first, self._testing) for _ in range(games - played))
+            except OutOfWorkError:
+                break
             played = games
             found = surprise(wins, games, float(at_most))
             if found >= needed:
@@ -85,14 +94,16 @@ class Response:
                 break
         return None
 
-    def _wins(self, first: Allowed | None, gradient: dict[Hashable, float] | None = None) -> bool:
+    def _wins(
+        self, first: Allowed | None, work: Work, gradient: dict[Hashable, float] | None = None
+    ) -> bool:
         game, dice = self._game, self._dice
         forfeits = len(game.players) == 2 and self._side == ADVERSARY
         readers = {
             side: Reader(game, book, dice, forfeits=forfeits and side == VILLAGE)
             for side, book in self._books.items()
         }
-        player = _Responder(game, readers[self._side], self._weights, dice, first, gradient)
+        player = _Responder(game, readers[self._side], self._weights, dice, first, work, gradient)
         players: dict[int, Player] = {**readers, self._side: player}
         return game.wins(self._side, play(game, players, dice))
 
@@ -107,10 +118,11 @@ class _Responder:
         weights: Mapping[Hashable, float],
         dice: random.Random,
         first: Allowed | None,
+        work: Work,
         gradient: dict[Hashable, float] | None,
     ) -> None:
         self._game, self._table, self._weights, self._dice = game, table, weights, dice
-        self._first, self._gradient = first, gradient
+        self._first, self._work, self._gradient = first, work, gradient
         self._marks: dict[int, dict[Hashable, None]] = defaultdict(dict)
         """What the side has seen of each seat, in terms that name no seat."""
         self._targets: dict[int, int] = {}
@@ -131,6 +143,8 @@ class _Responder:
 
     def move(self, position: Position) -> Facts:
         dice = self._dice
+        if position.phase == Phase.CLAIM:
+            self._work.spend(self._game.most_claims(position))
         legal = list(filter(self._first, self._game.actions(position)))
         self._first = None
         advice = {

@@ -14,6 +14,8 @@ SLACK: Final = Fraction(1, 10**9)
 
 WORK_LIMIT: Final = 12_000_000
 """The steps that the search for one bound or gain may take: a few minutes and gigabytes."""
+ROWS_PER_LIMIT: Final = 750_000
+"""Backward induction on a longer plan may take more, in proportion to its rows."""
 
 
 def chance(stated: object) -> float:

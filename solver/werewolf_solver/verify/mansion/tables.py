@@ -52,6 +52,9 @@ class Tables:
             side: Book(table, table_name(name), players, exact=exact)
             for side, (name, table) in enumerate(zip(self.game.players, tables, strict=True))
         }
+        self.plan_rows = sum(
+            len(c.choices) for step in tables[VILLAGE].steps.values() for c in step
+        )
         self.hides_roles = bool(self.game.rules.never or self.game.rules.late)
 
     @uncollected()
