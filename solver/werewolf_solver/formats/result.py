@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -111,6 +111,11 @@ def check_output(folder: Path, names: Iterable[str] = ()) -> None:
     _replaceable(folder, list(names))
 
 
+def _when_asked(pieces: Callable[[], Iterable[str]]) -> Iterator[str]:
+    """So that only one table is in memory at a time."""
+    yield from pieces()
+
+
 def save_result(
     folder: Path,
     result: Mapping[str, Any],
@@ -125,6 +130,6 @@ def save_result(
         if unless():
             return False
         stale = _replaceable(folder, list(files))
-        contents = {name: pieces() for name, pieces in files.items()}
+        contents = {name: _when_asked(pieces) for name, pieces in files.items()}
         atomic.replace_files(folder, {**contents, RESULT: [result_text(result)]}, RESULT, stale)
     return True

@@ -53,7 +53,7 @@ class _Budget(NamedTuple):
 
 
 _USUAL = _Budget(2e10, 40_000_000, 30_000_000)
-_IN_TURNS = _Budget(1.6e10, 33_000_000, 12_000_000, 4_000_000)
+_IN_TURNS = _Budget(1.3e10, 33_000_000, 12_000_000, 4_000_000)
 """On a very large deck, the graphs of the plans that rest and the tables take more. To hear more
 reports then gains far more than further rounds do."""
 
