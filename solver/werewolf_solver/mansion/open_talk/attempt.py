@@ -191,6 +191,7 @@ class Attempt:
         worth, least = floor, min(_LEAST_REACH, 10 * (min(best.value, aim.goal) - secured))
         if whole:
             worth, least = judge.expected(VILLAGE, play), min(_LEAST_REACH, aim.tolerance)
+        least /= max(1, len(learner.atlas.opening.heard))  # These share the plan's reach.
         learner.focus(play, worth, [one for one, _ in responses], least)
         if learner.entries < MOST_ENTRIES and not control.stopped:
             # Clones lengthen the tables, so only a profile that lasts gets many.
