@@ -45,16 +45,14 @@ def solve(config: MansionConfig, tolerance: float, control: Control, seed: int) 
     started = working_seconds()
     if len(dealt(config)) > MOST_PLAYERS:
         raise _too_large(config)
+    try:
+        # Without notes the graph is far smaller, but its rates are not those of the tables.
+        claims = Claims(Tabulation(config))
+    except TooWideError:
+        raise _too_large(config) from None
     effort = Effort(tolerance, control, seed)
-    for notes in (True, False):  # Where roles hide, a graph without notes is far smaller.
-        try:
-            claims = Claims(Tabulation(config, notes=notes))
-        except TooWideError:
-            raise _too_large(config) from None
-        search, rules = _Search(claims, effort, at_random=seed != 0), claims.table.game.rules
-        if (best := search.run()) or effort.spent or not (rules.never or rules.late):
-            break
-    if (best := best or search.stand_in()) is None:
+    best = _Search(claims, effort, at_random=seed != 0).run()
+    if best is None:
         raise _too_large(config)
     werewolves, fox, *madman = (_in_words(claims, best, side) for side in claims.liars)
     return Equilibrium(
@@ -125,6 +123,8 @@ class _Search:
             self._mix()
             self._try_again()
             first = self._put_off[::-1]
+        if self._best is None:
+            self._stand_in()
         return self._best
 
     def _follow(self, waiting: list[Support]) -> None:
@@ -166,7 +166,7 @@ class _Search:
                 scrambled = self._at_random or self._effort.earnest
                 self._try(support, scrambled, favourite if self._can_threaten else None)
 
-    def stand_in(self) -> Standing | None:
+    def _stand_in(self) -> None:
         """With no time or room for the honest graph, make do with few of the Village's actions."""
         claims, effort = self._claims, self._effort
         joints = parts_of(claims, claims.honest)[0].joints
@@ -175,7 +175,6 @@ class _Search:
             trial = Trial(claims, effort, claims.honest, game, self._offer)
             trial.begin(self._at_random, VILLAGE)
             trial.standing()
-        return self._best
 
     def _closest(self) -> list[Support]:
         return sorted(self._tried, key=lambda support: self._tried[support].gain)
