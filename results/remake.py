@@ -76,7 +76,7 @@ PARTS = {
     "--vary deck=2V-W-S-K-F,3V-W-S-F,3V-W-S-K-F,3V-2W-S-F,2V-2W-S-K-F,3V-2W-S-K",
     "vote-madman": f"{_SMALL} --set madmen=1 --vary vote=all "
     "--vary deck=2V-W-S,3V-W-S,2V-W-S-K,3V-W-S-K,3V-2W-S",
-    "mansion9-counted": f"{_NINE} --set vote=counted --tolerance 0.001",
+    "mansion9-counted": f"{_NINE} --set vote=counted",
     "mansion9-hidden-knight": f"{_NINE} --set knight_claims_on=never",
     "madman-counted": f"{_NINE} --set foxes=0 --set madmen=1 --set vote=counted",
     # How fair are the well-known decks?
