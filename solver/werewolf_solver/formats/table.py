@@ -193,7 +193,6 @@ def _as_cell(text: str) -> str:
 
 def csv_lines(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
     """The lines of a table. Floats keep full precision, and text never becomes a formula."""
-    as_cell = lru_cache(maxsize=1 << 16)(_as_cell)
     for row in chain([header], rows):
-        cells = [as_cell(c) if isinstance(c, str) else "" if c is None else str(c) for c in row]
+        cells = [_as_cell(c) if isinstance(c, str) else "" if c is None else str(c) for c in row]
         yield ",".join(cells) + "\n"
