@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from math import prod
+from math import factorial, prod
 
 from werewolf_models.mansion import facts as say
 from werewolf_models.mansion import past
@@ -117,7 +117,7 @@ def most_claims(rules: Rules, position: Position, side: int, profile: Sequence[s
     if profile:
         single = [role for role in profile if not rules.cards[role].in_pairs]
         pasts = prod(past.most_pasts(rules, position, role) for role in single)
-        return seatings(single, len(ours)) * pasts
+        return seatings(single, len(ours)) * factorial(len(ours) - len(single)) * pasts
     each = sum(past.most_pasts(rules, position, role) for role in late or rules.claimable)
     if late:
         ours = [seat for seat in ours if position.claims[seat] in (VILLAGER, *late)]
